@@ -1,0 +1,67 @@
+// Floating-point primitives that mean the same under -ffast-math and -ffp-contract=fast.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <concepts>
+#include <cstdint>
+#include <limits>
+
+#if defined(__GNUC__)
+#define LINREG_INLINE [[gnu::always_inline]] inline
+#define LINREG_INLINE_LAMBDA __attribute__((always_inline))
+#else
+#define LINREG_INLINE inline
+#define LINREG_INLINE_LAMBDA
+#endif
+
+namespace linreg::detail {
+
+inline constexpr double not_a_number = std::bit_cast<double>(0x7FF8'0000'0000'0000);
+inline constexpr double infinity = std::bit_cast<double>(0x7FF0'0000'0000'0000);
+
+/// `x`, with its history hidden from the optimiser, which then cannot fuse or regroup across it.
+LINREG_INLINE double rounded(double x) {
+#if defined(__GNUC__) && defined(__SSE2__)
+  __asm__("" : "+x"(x));
+#elif defined(__GNUC__) && defined(__aarch64__)
+  __asm__("" : "+w"(x));
+#else
+  const volatile double stored = x;
+  x = stored;
+#endif
+  return x;
+}
+
+/// The bits of |x|. They order as magnitudes do, with infinity and then NaN last.
+LINREG_INLINE std::uint64_t magnitude_bits(double x) {
+  auto bits = std::bit_cast<std::uint64_t>(x);
+#if defined(__GNUC__) && __FINITE_MATH_ONLY__
+  __asm__("" : "+r"(bits));  // or the optimiser recognises a test for NaN, and drops it
+#endif
+  return bits & ~(std::uint64_t{1} << 63);
+}
+
+/// Whether `x` is a number within the range of double. `std::isfinite` folds to true under
+/// -ffast-math.
+LINREG_INLINE bool is_finite(std::floating_point auto x) {
+  return magnitude_bits(static_cast<double>(x)) < std::bit_cast<std::uint64_t>(infinity);
+}
+
+LINREG_INLINE bool is_nan(std::floating_point auto x) {
+  return magnitude_bits(static_cast<double>(x)) > std::bit_cast<std::uint64_t>(infinity);
+}
+
+/// ⌊log₂|x|⌋ for normal x; −1023 for 0.
+LINREG_INLINE int exponent_of(double x) { return static_cast<int>(magnitude_bits(x) >> 52) - 1023; }
+
+/// 2^exponent, clamped so that both it and its reciprocal are normal numbers.
+LINREG_INLINE double power_of_two(int exponent) {
+  return std::bit_cast<double>(static_cast<std::uint64_t>(std::clamp(exponent, -1022, 1022) + 1023)
+                               << 52);
+}
+
+/// The power of two that brings |x| into [1, 2); 1 for 0. Multiplying by it is exact.
+LINREG_INLINE double normalizer(double x) { return x == 0 ? 1 : power_of_two(-exponent_of(x)); }
+
+}  // namespace linreg::detail

@@ -1,0 +1,72 @@
+// The types of results, and the concepts that say what may be passed as data.
+#pragma once
+
+#include <Eigen/Core>
+#include <concepts>
+#include <ranges>
+#include <type_traits>
+
+#include "linreg/kernels/view.hpp"
+
+namespace linreg {
+
+template <class Scalar>
+using Matrix = Eigen::Matrix<Scalar, Eigen::Dynamic, Eigen::Dynamic>;
+template <class Scalar>
+using Vector = Eigen::Matrix<Scalar, Eigen::Dynamic, 1>;
+template <class Scalar>
+using RowVector = Eigen::Matrix<Scalar, 1, Eigen::Dynamic>;
+
+/// An integer or a floating-point number.
+template <class T>
+concept Number = std::is_arithmetic_v<T>;
+
+namespace detail {
+
+template <class Derived>
+void accept_dense(const Eigen::DenseBase<Derived>&);
+
+template <class T>
+concept EigenDense = requires(const T& x) { accept_dense(x); } && Number<typename T::Scalar>;
+
+template <class T>
+concept NumberRange = !EigenDense<T> && std::ranges::contiguous_range<const T> &&
+                      Number<std::ranges::range_value_t<T>>;
+
+template <class T>
+struct Element {
+  using Type = std::ranges::range_value_t<T>;
+};
+template <EigenDense T>
+struct Element<T> {
+  using Type = std::remove_const_t<typename T::Scalar>;
+};
+
+template <class T>
+using Promoted = std::conditional_t<std::floating_point<T>, T, double>;
+
+/// The first member of every options struct, so that a braced list of numbers is never options.
+struct OptionsTag {
+  constexpr OptionsTag() {}  // NOLINT(modernize-use-equals-default): must not be an aggregate
+};
+
+}  // namespace detail
+
+/// Any dense Eigen expression, or a contiguous range of numbers such as `std::vector`.
+template <class T>
+concept DenseData = detail::EigenDense<T> || detail::NumberRange<T>;
+
+/// Dense data whose type says that it is a vector.
+template <class T>
+concept VectorData =
+    detail::NumberRange<T> || (detail::EigenDense<T> && T::IsVectorAtCompileTime != 0);
+
+/// Dense data whose type says that it is one row, such as `X.row(i)` or `Eigen::RowVector2d`.
+template <class T>
+concept RowData = detail::EigenDense<T> && T::RowsAtCompileTime == 1;
+
+/// The scalar of results from these inputs: the widest of theirs, with integers as double.
+template <DenseData... Inputs>
+using ScalarOf = std::common_type_t<detail::Promoted<typename detail::Element<Inputs>::Type>...>;
+
+}  // namespace linreg

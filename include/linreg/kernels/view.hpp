@@ -1,0 +1,41 @@
+// A borrowed matrix in any storage order: all that a kernel knows of the caller's data.
+#pragma once
+
+#include <cstddef>
+#include <type_traits>
+
+namespace linreg {
+
+/// The signed type of sizes and positions; the same as `Eigen::Index`.
+using Index = std::ptrdiff_t;
+
+namespace detail {
+
+constexpr Index ceil_div(Index count, Index unit) { return (count + unit - 1) / unit; }
+constexpr Index round_up(Index count, Index unit) { return ceil_div(count, unit) * unit; }
+
+template <class Element>
+struct Strided {
+  Element* data = nullptr;
+  Index rows = 0;
+  Index cols = 0;
+  Index row_stride = 1;  ///< elements from one row to the next
+  Index col_stride = 1;
+
+  Element& operator()(Index row, Index col = 0) const {
+    return data[row * row_stride + col * col_stride];
+  }
+  Strided transposed() const { return {data, cols, rows, col_stride, row_stride}; }
+  Strided middle_rows(Index first, Index count) const {
+    return {data + first * row_stride, count, cols, row_stride, col_stride};
+  }
+  Strided middle_cols(Index first, Index count) const {
+    return {data + first * col_stride, rows, count, row_stride, col_stride};
+  }
+};
+
+template <class Scalar>
+using View = Strided<const Scalar>;
+
+}  // namespace detail
+}  // namespace linreg
