@@ -1,12 +1,14 @@
 // The edge of the library: any dense data becomes a View, in place where it has direct access.
 #pragma once
 
+#include <array>
 #include <ranges>
 #include <type_traits>
-#include <variant>
+#include <vector>
 
 #include "linreg/base/errors.hpp"
 #include "linreg/core/types.hpp"
+#include "linreg/kernels/buffer.hpp"
 #include "linreg/kernels/view.hpp"
 
 namespace linreg::detail {
@@ -14,6 +16,8 @@ namespace linreg::detail {
 template <class Data, class Scalar>
 concept ReadableInPlace = std::same_as<typename Element<Data>::Type, Scalar> &&
                           (NumberRange<Data> || (Data::Flags & Eigen::DirectAccessBit) != 0);
+
+struct NoCopy {};
 
 /// A view of `data` that keeps an evaluated copy alive if it needed one.
 template <class Scalar, class Data>
@@ -49,7 +53,7 @@ class Input : public View<Scalar> {
                                          source.rowStride(), source.colStride()};
   }
 
-  [[no_unique_address]] std::conditional_t<ReadableInPlace<Data, Scalar>, std::monostate,
+  [[no_unique_address]] std::conditional_t<ReadableInPlace<Data, Scalar>, NoCopy,
                                            Matrix<Scalar>> copy_;
 };
 
@@ -68,6 +72,61 @@ InputOf<Scalar, Data> read_columns(const Data& data) {
   using Shape = typename InputOf<Scalar, Data>::Shape;
   return {data, VectorData<Data> ? Shape::vector_as_column : Shape::as_given};
 }
+
+/// An uninitialised result, on huge pages if it is large.
+template <class Result>
+Result allocate(Index rows, Index cols) {
+  Result result(rows, cols);
+  advise_huge_pages(result.data(), static_cast<std::size_t>(result.size()) * sizeof(*result.data()));
+  return result;
+}
+
+template <class Plain>
+auto view_of(Plain& matrix) {
+  return Strided<std::remove_pointer_t<decltype(matrix.data())>>{matrix.data(), matrix.rows(), matrix.cols(), matrix.rowStride(), matrix.colStride()};
+}
+
+template <class Scalar>
+auto map_of(const View<Scalar>& x) {
+  using Stride = Eigen::Stride<Eigen::Dynamic, Eigen::Dynamic>;
+  return Eigen::Map<const Matrix<Scalar>, 0, Stride>(x.data, x.rows, x.cols, Stride(x.col_stride, x.row_stride));
+}
+
+template <class Result, class Scalar>
+Result take_rows(const View<Scalar>& x, const std::vector<Index>& rows) {
+  auto result = allocate<Result>(std::ssize(rows), x.cols);
+  for (Index j = 0; j < x.cols; ++j) {
+    Index i = 0;
+    for (const Index row : rows) result(i++, j) = x(row, j);
+  }
+  return result;
+}
+
+/// The elements of a one-column view as one unbroken run of `Real`, copied only if they are not.
+template <class Real>
+class Run {
+ public:
+  template <class Scalar>
+  explicit Run(View<Scalar> vector) {
+    if constexpr (std::same_as<Scalar, Real>) {
+      data_ = vector.data;
+      if (vector.row_stride == 1) return;
+    }
+    if (vector.rows > std::ssize(local_)) heap_.resize(vector.rows);
+    Real* const copy = heap_.size() > 0 ? heap_.data() : local_.data();
+    for (Index i = 0; i < vector.rows; ++i) copy[i] = static_cast<Real>(vector(i));
+    data_ = copy;
+  }
+  Run(const Run&) = delete;
+  Run& operator=(const Run&) = delete;
+
+  const Real* data() const { return data_; }
+
+ private:
+  const Real* data_ = nullptr;
+  Vector<Real> heap_;
+  std::array<Real, 32> local_;
+};
 
 /// `data` as one column; throws if it is a matrix of several rows and columns.
 template <class Scalar = void, DenseData Data>

@@ -8,6 +8,10 @@
 
 #include "linreg/kernels/view.hpp"
 
+namespace Eigen {
+struct Sparse;
+}
+
 namespace linreg {
 
 template <class Scalar>
@@ -30,6 +34,9 @@ template <class T>
 concept EigenDense = requires(const T& x) { accept_dense(x); } && Number<typename T::Scalar>;
 
 template <class T>
+concept EigenSparse = std::same_as<typename T::StorageKind, Eigen::Sparse>;
+
+template <class T>
 concept NumberRange = !EigenDense<T> && std::ranges::contiguous_range<const T> &&
                       Number<std::ranges::range_value_t<T>>;
 
@@ -37,13 +44,19 @@ template <class T>
 struct Element {
   using Type = std::ranges::range_value_t<T>;
 };
-template <EigenDense T>
+template <class T>
+  requires EigenDense<T> || EigenSparse<T>
 struct Element<T> {
   using Type = std::remove_const_t<typename T::Scalar>;
 };
 
 template <class T>
 using Promoted = std::conditional_t<std::floating_point<T>, T, double>;
+
+template <class T>
+inline constexpr bool lies_by_rows = false;
+template <EigenDense T>
+inline constexpr bool lies_by_rows<T> = T::IsRowMajor && !T::IsVectorAtCompileTime;
 
 /// The first member of every options struct, so that a braced list of numbers is never options.
 struct OptionsTag {
@@ -55,6 +68,10 @@ struct OptionsTag {
 /// Any dense Eigen expression, or a contiguous range of numbers such as `std::vector`.
 template <class T>
 concept DenseData = detail::EigenDense<T> || detail::NumberRange<T>;
+
+/// An Eigen sparse matrix or expression.
+template <class T>
+concept SparseData = detail::EigenSparse<T>;
 
 /// Dense data whose type says that it is a vector.
 template <class T>
@@ -68,5 +85,10 @@ concept RowData = detail::EigenDense<T> && T::RowsAtCompileTime == 1;
 /// The scalar of results from these inputs: the widest of theirs, with integers as double.
 template <DenseData... Inputs>
 using ScalarOf = std::common_type_t<detail::Promoted<typename detail::Element<Inputs>::Type>...>;
+
+/// A matrix in the storage order of `Data`, which is the quickest to fill from it.
+template <DenseData Data, class Scalar = ScalarOf<Data>>
+using MatrixLike = Eigen::Matrix<Scalar, Eigen::Dynamic, Eigen::Dynamic,
+                                 detail::lies_by_rows<Data> ? Eigen::RowMajor : Eigen::ColMajor>;
 
 }  // namespace linreg

@@ -25,6 +25,9 @@ struct Strided {
   Element& operator()(Index row, Index col = 0) const {
     return data[row * row_stride + col * col_stride];
   }
+  bool lies_by_rows() const { return row_stride != 1 && col_stride == 1 && cols > 1; }
+  /// Whether its columns or its rows are unbroken runs, which packs can be loaded from.
+  bool is_contiguous() const { return row_stride == 1 || lies_by_rows(); }
   Strided transposed() const { return {data, cols, rows, col_stride, row_stride}; }
   Strided middle_rows(Index first, Index count) const {
     return {data + first * row_stride, count, cols, row_stride, col_stride};

@@ -1,0 +1,188 @@
+// Reads delimited text, whole or in chunks of constant memory.
+//
+// The separator, the header and the decimal mark are found from the first records. Where a file
+// could mean two things, the error names the line, the column and the option that settles it. Text
+// is taken as UTF-8. Needs `std::from_chars` for double, which libc++ has from version 20.
+#pragma once
+
+#include <filesystem>
+#include <fstream>
+#include <istream>
+#include <memory>
+#include <optional>
+#include <utility>
+
+#include "linreg/core/checks.hpp"
+#include "linreg/io/table/table.hpp"
+#include "linreg/io/table/totals.hpp"
+
+namespace linreg {
+
+/// Yields a file as a series of tables with the same columns.
+class TableReader {
+ public:
+  explicit TableReader(const std::filesystem::path& path, TableOptions options = {})
+      : file_(std::make_unique<std::ifstream>(path, std::ios::binary)), in_(file_.get()) {
+    std::error_code no_size;
+    if (std::filesystem::is_directory(path, no_size)) detail::fail(path.string(), " is a folder, not a file");
+    if (!*in_) detail::fail("cannot open ", path.string(), std::filesystem::exists(path, no_size) ? "" : ": there is no such file");
+    const auto size = std::filesystem::file_size(path, no_size);
+    expected_bytes_ = no_size ? 0 : static_cast<Index>(size);
+    start(path.string() + ": ", std::move(options));
+  }
+  /// The stream must outlive the reader.
+  explicit TableReader(std::istream& in, TableOptions options = {}) : in_(&in) {
+    if (!in) detail::fail("the stream cannot be read");
+    start("", std::move(options));
+  }
+
+  const std::vector<std::string>& names() const { return format_->names; }
+  /// How much of the input has been read, for a progress bar.
+  Index bytes_read() const { return bytes_read_; }
+
+  /// The rows in about the next `bytes` of text; nothing after the last. The first may be empty.
+  std::optional<Table> next(Index bytes = Index{1} << 23) {
+    detail::check_at_least(bytes, 1, "bytes");
+    if (finished_) return std::nullopt;
+    for (fill(bytes);; fill(2 * std::ssize(text_))) {
+      if (std::optional<Table> table = take_rows()) return table;
+      check_line_length();
+    }
+  }
+
+  /// All the rows that are left.
+  Table rest() {
+    if (finished_) detail::fail("the table has been read to its end");
+    fill(expected_bytes_ + 1);
+    while (!at_end_) {
+      check_line_length();
+      fill(2 * std::ssize(text_) + 1);
+    }
+    return *take_rows();  // NOLINT(bugprone-unchecked-optional-access): there is one at the end
+  }
+
+ private:
+  /// Reads until `bytes` are at hand.
+  void fill(Index bytes) {
+    if (at_end_ || bytes <= std::ssize(text_)) return;
+    auto grown = std::make_unique_for_overwrite<char[]>(static_cast<std::size_t>(bytes));
+    detail::advise_huge_pages(grown.get(), static_cast<std::size_t>(bytes));
+    char* const free = std::ranges::copy(text_, grown.get()).out;
+    in_->read(free, bytes - std::ssize(text_));
+    if (in_->bad()) detail::fail(format_->source, "reading failed after ", bytes_read_, " bytes");
+    at_end_ = in_->eof();
+    bytes_read_ += in_->gcount();
+    text_ = {grown.get(), free + in_->gcount()};
+    bytes_ = std::move(grown);
+  }
+
+  void advance_to(const char* place) {
+    line_ += detail::count_lines({text_.data(), place});
+    text_ = {place, text_.data() + text_.size()};
+  }
+
+  void check_line_length() const {
+    const auto limit = static_cast<std::size_t>(detail::most_line_bytes);
+    if (text_.size() <= limit) return;
+    const std::string_view tail = text_.substr(text_.size() - limit);
+    if (tail.find('\n') != tail.npos || tail.find('\r') != tail.npos) return;
+    fail_on_length(line_ + detail::count_lines(text_));
+  }
+  [[noreturn]] void fail_on_length(Index line) const {
+    detail::fail(format_->source, "line ", line, " is longer than the limit of ", detail::most_line_bytes, " bytes");
+  }
+
+  static void check_options(const TableOptions& options) {
+    detail::check_at_least(options.skip_lines, 0, "skip_lines");
+    detail::check_at_least(options.skip_rows, 0, "skip_rows");
+    if (options.decimal && options.decimal != '.' && options.decimal != ',') detail::fail("decimal must be '.' or ','");
+    if (options.separator && std::string_view("\"\r\n#.+-eE0123456789").find(*options.separator) != std::string_view::npos) {
+      detail::fail("the separator cannot be a quote, a line end, # or a part of a number");
+    }
+  }
+
+  void start(std::string source, TableOptions options) {
+    check_options(options);
+    rows_to_skip_ = options.skip_rows;
+    format_ = std::make_shared<detail::TableFormat>(detail::TableFormat{std::move(source), std::move(options)});
+    constexpr Index head = Index{1} << 16;
+    constexpr Index enough_records = 30;
+    fill(head);
+    if (text_.find('\0') != text_.npos) detail::fail(format_->source, "this is not UTF-8 text: it holds a zero byte. Save it as CSV in UTF-8");
+    if (text_.starts_with("\xEF\xBB\xBF")) text_.remove_prefix(3);
+    for (;; fill(4 * std::ssize(text_))) {
+      detail::Scanner skipper{text_.data(), text_.data() + text_.size(), ' '};
+      for (Index i = 0; i < format_->options.skip_lines && skipper.at != skipper.end; ++i) skipper.skip_line();
+      const std::string_view rest(skipper.at, skipper.end);
+      const bool last_try = at_end_ || std::ssize(text_) >= detail::most_line_bytes;
+      if (!last_try && detail::count_lines(rest) < 3) continue;
+      const std::optional<char> given = format_->options.separator;
+      const detail::Sample sample = given ? detail::Sample(rest, at_end_, *given) : detail::sample_with_best_separator(rest, at_end_);
+      if (!last_try && sample.size() < (std::ssize(text_) > 16 * head ? 3 : enough_records)) continue;
+      if (sample.size() > 0) return advance_to(detail::FormatDetector(rest, sample, *format_).run());
+      if (!at_end_) fail_on_length(1 + detail::count_lines(text_));
+      detail::fail(format_->source, rest.find('"') == rest.npos ? "there is no table: the text is empty, or only comments" : "there is no table: it is empty, or its first quote never closes");
+    }
+  }
+
+  /// Nothing if more text is needed first.
+  std::optional<Table> take_rows() {
+    auto storage = std::make_shared<detail::TableStorage>(detail::TableStorage{format_, nullptr, text_, line_, detail::parse_rows(text_, *format_)});
+    std::vector<detail::TableRow> rows;
+    std::size_t count = 0;
+    for (const detail::ParsedPart& part : storage->parts) count += part.rows.size();
+    rows.reserve(count);
+    detail::advise_huge_pages(rows.data(), count * sizeof(detail::TableRow));
+    for (detail::ParsedPart& part : storage->parts) {
+      rows.insert(rows.end(), part.rows.begin(), part.rows.end());
+      part.rows = std::vector<detail::TableRow>();
+      if (part.open_quote != nullptr && (at_end_ || text_.data() + text_.size() - part.open_quote > detail::most_line_bytes)) {
+        detail::fail(format_->source, "line ", storage->line_of(part.open_quote), ": a quote opens here and never closes properly");
+      }
+    }
+
+    // The last row may be cut short, or be the totals, so it waits for the next chunk.
+    const char* const held = at_end_ || rows.empty() ? nullptr : rows.back().text;
+    if (!at_end_ && rows.size() < 2) return std::nullopt;
+    if (!at_end_) rows.pop_back();
+    const Index skipped = std::min(rows_to_skip_, std::ssize(rows));
+    rows.erase(rows.begin(), rows.begin() + skipped);
+    const std::optional<bool> totals = format_->options.totals_row;
+    if (at_end_ && !rows.empty() && !totals) totals_.check(*storage, rows);
+    if (at_end_ && !rows.empty() && totals == true) rows.pop_back();
+
+    rows_to_skip_ -= skipped;
+    storage->bytes = std::move(bytes_);
+    finished_ = at_end_;
+    if (!at_end_) {
+      totals_.pass(rows, format_->columns());
+      advance_to(held);
+      bytes_ = std::make_unique_for_overwrite<char[]>(text_.size());
+      text_ = {bytes_.get(), std::ranges::copy(text_, bytes_.get()).out};
+    }
+    return Table(std::move(storage), std::move(rows));
+  }
+
+  std::unique_ptr<std::ifstream> file_;
+  std::istream* in_;
+  std::shared_ptr<detail::TableFormat> format_;
+  std::unique_ptr<char[]> bytes_;
+  std::string_view text_;  ///< what has been read and not yet handed out
+  detail::TotalsCheck totals_;
+  Index line_ = 1;  ///< on which `text_` starts
+  Index rows_to_skip_ = 0;
+  Index expected_bytes_ = 0;
+  Index bytes_read_ = 0;
+  bool at_end_ = false;
+  bool finished_ = false;
+};
+
+/// The whole of a file.
+inline Table read_table(const std::filesystem::path& path, TableOptions options = {}) {
+  return TableReader(path, std::move(options)).rest();
+}
+
+/// The whole of a stream.
+inline Table read_table(std::istream& in, TableOptions options = {}) { return TableReader(in, std::move(options)).rest(); }
+
+}  // namespace linreg

@@ -1,0 +1,37 @@
+// What the caller can tell `read_table`. A file needs none of it unless it is ambiguous, and then
+// the error names the option that settles it.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "linreg/core/types.hpp"
+
+namespace linreg {
+
+enum class DateOrder { day_first, month_first };
+
+struct TableOptions {
+  detail::OptionsTag tag = {};
+  /// One of , ; | and tab, or any other character; a space stands for runs of spaces and tabs.
+  std::optional<char> separator = std::nullopt;
+  /// Whether the first row holds the names of the columns.
+  std::optional<bool> header = std::nullopt;
+  /// '.' or ','. The other is then taken to group thousands.
+  std::optional<char> decimal = std::nullopt;
+  std::optional<DateOrder> date_order = std::nullopt;
+  /// Whether the last row holds totals, and is to be left out.
+  std::optional<bool> totals_row = std::nullopt;
+  Index skip_lines = 0;  ///< lines to ignore at the top of the file
+  Index skip_rows = 0;   ///< rows to ignore after the header, such as one of units
+  /// Numbers that stand for a missing value, such as −9.99.
+  std::vector<double> missing = {};
+};
+
+namespace detail {
+
+inline constexpr Index most_line_bytes = Index{1} << 26;
+inline constexpr Index most_table_columns = 1'000'000;
+
+}  // namespace detail
+}  // namespace linreg

@@ -1,0 +1,131 @@
+// Reads every cell of a text as a number, once and in parallel (internal). A cell that is none
+// becomes NaN, and only if its column is asked for is its text looked at again.
+#pragma once
+
+#include <algorithm>
+#include <charconv>
+#include <memory>
+#include <vector>
+
+#include "linreg/io/table/format.hpp"
+#include "linreg/kernels/buffer.hpp"
+#include "linreg/kernels/threads.hpp"
+
+namespace linreg::detail {
+
+struct TableRow {
+  const char* text;
+  const double* values;
+  Index fields;  ///< up to the last that is not empty
+};
+
+/// The rows that start within one stretch of the text.
+struct ParsedPart {
+  std::vector<TableRow> rows;
+  std::vector<double> values;
+  const char* begin = nullptr;
+  const char* stop = nullptr;  ///< where the row after them starts
+  const char* open_quote = nullptr;
+};
+
+inline double read_cell(Scanner& scanner, const TableFormat& format, bool& empty) {
+  double value = 0;
+  if (format.decimal.mark == '.') {
+    const char* const start = scanner.at;
+    const auto [stop, error] = std::from_chars(start, scanner.end, value);
+    scanner.at = stop;
+    if (error == std::errc{} && scanner.at_field_end() && is_finite(value)) return value;
+    scanner.at = start;
+  }
+  const std::string_view cell = scanner.field().raw;
+  empty = cell.empty();
+  return format.decimal.read(cell).value_or(not_a_number);
+}
+
+inline ParsedPart parse_part(const char* begin, const char* limit, const char* end, const TableFormat& format) {
+  ParsedPart part{{}, {}, begin};
+  Scanner scanner{begin, end, format.separator};
+  constexpr std::size_t rows_to_judge_by = 64;
+  while (scanner.at < limit && scanner.find_record() && scanner.at < limit) {
+    TableRow row{scanner.at, nullptr, 0};
+    const Index first = std::ssize(part.values);
+    Index count = 0;
+    do {
+      bool empty = false;
+      const double value = read_cell(scanner, format, empty);
+      if (++count <= format.columns()) part.values.push_back(value);
+      if (!empty) row.fields = count;
+    } while (scanner.next_field());
+    part.values.resize(static_cast<std::size_t>(first + std::min(row.fields, format.columns())));
+    if (row.fields > 0 || scanner.open_quote != nullptr) part.rows.push_back(row);
+    if (part.rows.size() == rows_to_judge_by && row.fields > 0) {
+      const auto growth = static_cast<std::size_t>(1 + (limit - begin) * 9 / 8 / (scanner.at - begin));
+      part.rows.reserve(growth * part.rows.size());
+      part.values.reserve(growth * part.values.size());
+      advise_huge_pages(part.values.data(), part.values.capacity() * sizeof(double));
+    }
+  }
+  part.stop = scanner.at;
+  part.open_quote = scanner.open_quote;
+  for (const double code : format.options.missing) {
+    std::ranges::replace_if(part.values, [&](double value) { return !is_nan(value) && value == code; }, not_a_number);
+  }
+  const double* values = part.values.data();
+  for (TableRow& row : part.rows) {
+    row.values = values;
+    values += std::min(row.fields, format.columns());
+  }
+  return part;
+}
+
+/// Parts start at line ends. One that turns out to have started inside quotes is read again.
+inline std::vector<ParsedPart> parse_rows(std::string_view text, const TableFormat& format) {
+  constexpr Index least_part = Index{1} << 19;
+  const Partition stretches{std::ssize(text), std::max(least_part, ceil_div(std::ssize(text), 8))};
+  const char* const end = text.data() + text.size();
+  const auto boundary = [&](Index part) {
+    if (part == 0 || part == stretches.parts()) return part == 0 ? text.data() : end;
+    Scanner scanner{text.data() + stretches.first(part), end, format.separator};
+    scanner.skip_line();
+    scanner.find_record();
+    return scanner.at;
+  };
+  std::vector<ParsedPart> parts(static_cast<std::size_t>(stretches.parts()));
+  parallel_for(Execution{}.team(stretches.parts(), work_of_reading(std::ssize(text), 1)), stretches.parts(), [&](Index part) {
+    parts[static_cast<std::size_t>(part)] = parse_part(boundary(part), boundary(part + 1), end, format);
+  });
+  for (std::size_t part = 1; part < parts.size(); ++part) {
+    Scanner resumed{parts[part - 1].stop, end, format.separator};
+    resumed.find_record();
+    if (resumed.at != parts[part].begin) parts[part] = parse_part(resumed.at, boundary(static_cast<Index>(part) + 1), end, format);
+  }
+  return parts;
+}
+
+/// The text of a table and its numbers, which the rows point into.
+struct TableStorage {
+  std::shared_ptr<const TableFormat> format;
+  std::unique_ptr<char[]> bytes;
+  std::string_view text;
+  Index first_line = 1;
+  std::vector<ParsedPart> parts = {};
+
+  Index line_of(const char* place) const { return first_line + count_lines({text.data(), place}); }
+
+  Field field(const TableRow& row, Index column) const {
+    Scanner scanner{row.text, text.data() + text.size(), format->separator};
+    for (Index j = 0; j < column; ++j) {
+      scanner.field();
+      if (!scanner.next_field()) return {};
+    }
+    return scanner.field();
+  }
+
+  std::string place(const TableRow& row, Index column) const {
+    const bool named = format->has_header && column < format->columns();
+    return concat(format->source, "line ", line_of(row.text), ", column ", column,
+                  named ? concat(" (", quoted_cell(format->names[static_cast<std::size_t>(column)]), ")") : "", ": ");
+  }
+};
+
+}  // namespace linreg::detail

@@ -1,0 +1,66 @@
+// Every block and tile size of the cross-product kernel, in one place.
+#pragma once
+
+#include <algorithm>
+
+#include "linreg/kernels/view.hpp"
+
+namespace linreg::detail {
+
+/// Which way a SIMD register lies in the data.
+enum class Form {
+  inner,  ///< down a column. No lane is wasted, but each sum needs a whole register of partials.
+  outer,  ///< along a row, times a broadcast element, as in BLIS. For wide data.
+};
+
+/// How much of each product is kept.
+enum class Arithmetic {
+  plain,     ///< doubles: one operation a product
+  exact,     ///< double-word sums of the products of doubles: four operations
+  two_word,  ///< double-word sums of the products of double words: six operations
+};
+
+struct TileShape {
+  int rows;
+  int cols;
+};
+
+/// The most accumulators that leave registers for the operands. Double words need two each.
+constexpr TileShape tile_shape(Form form, bool double_word, int lanes, int registers) {
+  if (form == Form::inner) {
+    const int side = registers == 32 ? (double_word ? 3 : 5) : (double_word ? 2 : 3);
+    return {side, side};
+  }
+  const int accumulators = (registers == 32 ? 24 : 12) / (double_word ? 3 : 1);
+  const int rows = std::min(lanes, double_word ? registers / 8 : 8);
+  return {rows, std::min(accumulators / rows, 6)};
+}
+
+/// Past this width the inner form's partial sums crowd the panel out of the level 2 cache.
+inline constexpr Index widest_inner_form = 72;
+
+/// Up to this width each thread takes its own rows. Past it, threads share a panel and take their
+/// own tiles of the result, which is then too large to copy for each.
+inline constexpr Index widest_split_by_rows = 320;
+
+/// Rows in a panel. An accumulator's rounding error grows with the terms that it sums in a row, so
+/// double words in the outer form, where that is every row, take fewer.
+constexpr Index panel_rows(Form form, bool double_word, int lanes) {
+  if (form == Form::inner) return lanes >= 4 ? 256 : 128;
+  return double_word ? 64 : 256;
+}
+
+/// Panels whose plain sums may be added in doubles before they move into double words.
+constexpr Index panels_per_run(Form form) { return form == Form::inner ? 32 : 96; }
+
+/// In the outer form, a task takes this many rows and columns of the result. The columns' share of
+/// a panel stays in the level 2 cache, and one tile's rows in level 1.
+inline constexpr Index task_rows = 96;
+inline constexpr Index task_cols = 192;
+
+/// A task by rows holds at least this many multiply-adds, so that merging it costs little, and
+/// there are at most this many unless accuracy needs more.
+inline constexpr double least_task_work = 7e5;
+inline constexpr Index most_row_tasks = 64;
+
+}  // namespace linreg::detail

@@ -1,0 +1,174 @@
+// Columns of data with their type erased. They are asked for a block at a time, so the indirection
+// costs nothing, and the solvers behind it are compiled once for all scalars and storage orders.
+#pragma once
+
+#include <algorithm>
+#include <limits>
+#include <memory>
+
+#include "linreg/kernels/panel.hpp"
+#include "linreg/kernels/prefetch.hpp"
+#include "linreg/kernels/view.hpp"
+#include "linreg/kernels/word_matrix.hpp"
+
+namespace linreg::detail {
+
+/// The rows first, first + step, … and the columns first_col, first_col + 1, …
+struct Block {
+  Index first = 0;
+  Index rows = 0;
+  Index first_col = 0;
+  Index cols = 0;
+  Index step = 1;
+};
+
+class Columns {
+ public:
+  Index rows;
+  Index cols;
+  const char* name;  ///< as errors should call it
+  double epsilon;  ///< the relative spacing of the numbers as the caller stored them
+
+  /// Whether a double cannot hold these numbers, so that `gather` writes low words too.
+  bool has_low_words() const { return epsilon < std::numeric_limits<double>::epsilon(); }
+
+  /// Writes the block, rounded to double, to `out`, row after row with `stride` between them.
+  virtual void read(Block block, double* out, Index stride) const = 0;
+  virtual void gather(Block block, Transform transform, const Panel& panel, Index first_col) const = 0;
+  virtual Footprint footprint(Block /*block*/) const { return {}; }
+  /// Null for columns that are computed rather than stored.
+  virtual std::unique_ptr<Columns> transposed() const { return nullptr; }
+  virtual ~Columns() = default;
+
+ protected:
+  Columns(Index row_count, Index col_count, const char* argument, double spacing)
+      : rows(row_count), cols(col_count), name(argument), epsilon(spacing) {}
+  Columns(const Columns&) = default;
+  Columns& operator=(const Columns&) = default;
+};
+
+template <class Element>
+class StoredColumns final : public Columns {
+ public:
+  StoredColumns(View<Element> view, const char* argument)
+      : Columns(view.rows, view.cols, argument, static_cast<double>(std::numeric_limits<Element>::epsilon())),
+        view_(view) {}
+
+  void read(Block block, double* out, Index stride) const override {
+    const View<Element> x = part(block);
+    for (Index i = 0; i < x.rows; ++i) {
+      for (Index j = 0; j < x.cols; ++j) out[i * stride + j] = static_cast<double>(x(i, j));
+    }
+  }
+  void gather(Block block, Transform transform, const Panel& panel, Index first_col) const override {
+    detail::gather(part(block), transform, panel, first_col);
+  }
+  Footprint footprint(Block block) const override { return footprint_of(part(block)); }
+  std::unique_ptr<Columns> transposed() const override {
+    return std::make_unique<StoredColumns>(view_.transposed(), name);
+  }
+
+ private:
+  View<Element> part(Block block) const {
+    return {view_.data + block.first * view_.row_stride + block.first_col * view_.col_stride,
+            block.rows, block.cols, view_.row_stride * block.step, view_.col_stride};
+  }
+
+  View<Element> view_;
+};
+
+/// Stands for y where there is none.
+inline StoredColumns<double> no_columns() { return {{}, ""}; }
+
+/// Columns of double words that the library itself has computed.
+class WordColumns final : public Columns {
+ public:
+  /// Each row of `lines`, from its element `first` on, is one column.
+  WordColumns(const WordMatrix& lines, Index first)
+      : Columns(lines.cols() - first, lines.rows(), "an intermediate result", double_word_epsilon),
+        high_({lines.row(0).high + first, rows, cols, 1, lines.stride()}, name),
+        low_({lines.row(0).low + first, rows, cols, 1, lines.stride()}, name) {}
+
+  void read(Block block, double* out, Index stride) const override { high_.read(block, out, stride); }
+  void gather(Block block, Transform transform, const Panel& panel, Index first_col) const override {
+    high_.gather(block, transform, panel, first_col);
+    if (panel.low == nullptr) return;
+    low_.gather(block, transform, {panel.form, panel.isa, panel.stride, panel.low}, first_col);
+  }
+
+ private:
+  StoredColumns<double> high_;
+  StoredColumns<double> low_;
+};
+
+/// The data of a regression. Its columns are numbered as in [1 X y].
+struct Dataset {
+  const Columns& x;
+  const Columns& y;
+  const Columns* weights = nullptr;
+  Index rows = x.rows;
+  Index predictors = x.cols;  ///< fewer than x has, to use only its leading columns
+  Index step = 1;             ///< more than 1, to use only every step-th row
+  Index start = 0;            ///< the first row in use
+
+  Index width() const { return 1 + predictors + y.cols; }
+  bool has_low_words() const {
+    return x.has_low_words() || y.has_low_words() || (weights != nullptr && weights->has_low_words());
+  }
+  Block block(Index first, Index count, Index cols) const {
+    return {start + first * step, count, 0, cols, step};
+  }
+  Dataset middle_rows(Index first, Index count) const {
+    return {x, y, weights, count, predictors, step, start + first * step};
+  }
+  /// `count` ≤ rows rows at even distances.
+  Dataset sample(Index count) const {
+    const Index distance = rows / count;
+    return {x, y, weights, count, predictors, step * distance, start + step * (distance / 2)};
+  }
+
+  /// Writes rows of [weight X y] to `out`, one after another.
+  void read(Index first, Index count, double* out) const {
+    if (weights != nullptr) {
+      weights->read(block(first, count, 1), out, width());
+    } else {
+      for (Index i = 0; i < count; ++i) out[i * width()] = 1;
+    }
+    x.read(block(first, count, predictors), out + 1, width());
+    y.read(block(first, count, y.cols), out + 1 + predictors, width());
+  }
+
+  /// Writes what `read` rounds away from one row to `out`, which must hold zeros.
+  void read_low_words(Index row, double* out) const {
+    const Buffer<> zeros(round_up(width(), widest_pack), 0.0);
+    Buffer<> words(2 * widest_pack * width(), 0.0);
+    const Panel panel{Form::inner, InstructionSet::baseline, widest_pack, words.data(), words.data() + widest_pack * width()};
+    const Transform any{zeros.data(), zeros.data()};
+    if (weights != nullptr) weights->gather(block(row, 1, 1), any, panel, 0);
+    x.gather(block(row, 1, predictors), any, panel, 1);
+    y.gather(block(row, 1, y.cols), any, panel, 1 + predictors);
+    for (Index j = 0; j < width(); ++j) out[j] = panel.low[j * widest_pack];
+  }
+
+  /// Calls `visit(i, row)` on each row of [weight X y]. For checks and rescues, not hot loops.
+  void for_each_row(const auto& visit) const {
+    const Index chunk = std::clamp<Index>(4096 / width(), 8, 256);
+    Buffer<> values(chunk * width());
+    for (Index first = 0; first < rows; first += chunk) {
+      const Index count = std::min(chunk, rows - first);
+      read(first, count, values.data());
+      for (Index i = 0; i < count; ++i) visit(first + i, values.data() + i * width());
+    }
+  }
+
+  Prefetcher prefetcher(Index first, Index count) const {
+    Prefetcher result;
+    if (count <= 0) return result;
+    result.add(x.footprint(block(first, count, predictors)));
+    result.add(y.footprint(block(first, count, y.cols)));
+    if (weights != nullptr) result.add(weights->footprint(block(first, count, 1)));
+    return result;
+  }
+};
+
+}  // namespace linreg::detail

@@ -1,0 +1,82 @@
+// A matrix as its contiguous lines, be they columns or rows. A product with a vector is then either
+// a sum of lines or a dot product with each, and both storage orders need the same two loops.
+#pragma once
+
+#include <algorithm>
+#include <type_traits>
+
+#include "linreg/kernels/dispatch.hpp"
+#include "linreg/kernels/pack.hpp"
+
+namespace linreg::detail {
+
+/// The type that sums of `Scalar` are taken in.
+template <class Scalar>
+using Work = std::common_type_t<Scalar, double>;
+
+/// A matrix seen as its contiguous lines, which are the columns of `view`, less their centres.
+template <class Isa, class Scalar, bool Centred>
+struct Lines {
+  using P = Pack<Isa>;
+  using Real = typename Isa::Scalar;
+  /// More streams than this at once outrun the hardware's prefetcher.
+  static constexpr Index group = 8;
+
+  View<Scalar> view;
+  const Real* centre;
+  bool centre_by_line;  ///< or else by position within each line
+
+  template <bool Full>
+  LINREG_INLINE P load(Index i, Index line, Index count) const {
+    const P x = load_run<Isa, Full>(view.data + line * view.col_stride + (P::lanes == 1 ? i * view.row_stride : i), count);
+    if constexpr (Centred) {
+      return x - (centre_by_line ? P::all(centre[line]) : load_run<Isa, Full>(centre + i, count));
+    } else {
+      return x;
+    }
+  }
+
+  /// out[i] += Σ over lines of factor[line] · x(i, line). `out` is padded to whole packs.
+  LINREG_INLINE void add_to(const Real* factor, Real* out) const {
+    for (Index first = 0; first < view.cols; first += group) {
+      const Index last = std::min(first + group, view.cols);
+      for_packs<Isa>(view.rows, [&]<bool Full>(Index i, Index count) LINREG_INLINE_LAMBDA {
+        P sums[2] = {P::zero(), P::zero()};
+        LINREG_UNROLL
+        for (Index k = 0; k < group; ++k) {
+          if (first + k >= last) break;
+          sums[k % 2] = multiply_add(P::all(factor[first + k]), load<Full>(i, first + k, count), sums[k % 2]);
+        }
+        (P::load(out + i) + (sums[0] + sums[1])).store(out + i);
+      });
+    }
+  }
+
+  /// out[line] += Σ over i of factor[i] · x(i, line). `out` is padded to whole packs.
+  LINREG_INLINE void dot_with(const Real* factor, Real* out) const {
+    for (Index first = 0; first < view.cols; first += P::lanes) {
+      const Index present = view.cols - first;
+      P sums[P::lanes];
+      LINREG_UNROLL
+      for (int k = 0; k < P::lanes; ++k) sums[k] = P::zero();
+      for_packs<Isa>(view.rows, [&]<bool Full>(Index i, Index count) LINREG_INLINE_LAMBDA {
+        const P weight = load_run<Isa, Full>(factor + i, count);
+        LINREG_UNROLL
+        for (int k = 0; k < P::lanes; ++k) {
+          if (k >= present) break;
+          sums[k] = multiply_add(weight, load<Full>(i, first + k, count), sums[k]);
+        }
+      });
+      (P::load(out + first) + sum_each(sums)).store(out + first);
+    }
+  }
+};
+
+/// Runs a kernel that reads `x` in place: one lane wide if x has no contiguous lines.
+template <class Scalar>
+auto dispatch_on(const View<Scalar>& x, InstructionSet isa, const auto& kernel) {
+  if (x.is_contiguous()) return dispatch<Scalar>(isa, kernel);
+  return kernel.template operator()<OneLane<Work<Scalar>>>();
+}
+
+}  // namespace linreg::detail

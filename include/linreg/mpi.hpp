@@ -1,0 +1,76 @@
+// Merges the moments of all ranks of an MPI communicator. Link against MPI to use it.
+//
+// Each message holds about (columns + targets)² doubles, however many rows there were. Moments merge
+// up a binary tree in order of rank, and the result is broadcast, so every rank has the same bits.
+#pragma once
+
+#include <mpi.h>
+
+#include <array>
+#include <vector>
+
+#include "linreg/core/flat_sums.hpp"
+#include "linreg/core/moments.hpp"
+
+namespace linreg {
+namespace detail {
+
+inline void check_mpi(int status, const char* call) {
+  if (status != MPI_SUCCESS) fail<Error>(call, " failed with MPI error ", status);
+}
+
+/// A duplicate of the caller's communicator, so that these messages cannot meet the caller's own.
+class PrivateCommunicator {
+ public:
+  explicit PrivateCommunicator(MPI_Comm original) { check_mpi(MPI_Comm_dup(original, &handle_), "MPI_Comm_dup"); }
+  PrivateCommunicator(const PrivateCommunicator&) = delete;
+  PrivateCommunicator& operator=(const PrivateCommunicator&) = delete;
+  ~PrivateCommunicator() { MPI_Comm_free(&handle_); }
+
+  MPI_Comm get() const { return handle_; }
+
+ private:
+  MPI_Comm handle_ = MPI_COMM_NULL;
+};
+
+}  // namespace detail
+
+/// Replaces each rank's moments by those of all ranks. Every rank must call it, even with no rows.
+/// If they disagree on the columns or targets, all throw InvalidInput.
+template <class Scalar>
+void all_reduce(Moments<Scalar>& moments, MPI_Comm communicator) {
+  int running = 0;
+  MPI_Initialized(&running);
+  if (running == 0) detail::fail("all_reduce needs MPI_Init to have been called");
+  const detail::PrivateCommunicator own(communicator);
+  const auto columns = static_cast<int>(moments.columns());
+  const auto targets = static_cast<int>(moments.targets());
+  std::array<int, 4> most{columns, -columns, targets, -targets};
+  detail::check_mpi(MPI_Allreduce(MPI_IN_PLACE, most.data(), 4, MPI_INT, MPI_MAX, own.get()), "MPI_Allreduce");
+  if (most[0] != -most[1] || most[2] != -most[3]) {
+    detail::fail("the ranks disagree: they have from ", -most[1], " to ", most[0], " columns, and from ", -most[3], " to ", most[2], " targets");
+  }
+
+  int rank = 0;
+  int ranks = 0;
+  MPI_Comm_rank(own.get(), &rank);
+  MPI_Comm_size(own.get(), &ranks);
+  Moments<Scalar> total = moments;
+  std::vector<double> flat = detail::flatten(total.sums());
+  const auto count = static_cast<int>(flat.size());
+  const auto received = [&] { return Moments<Scalar>(detail::unflatten(flat, columns, targets)); };
+  for (int distance = 1; distance < ranks; distance *= 2) {
+    if (rank % (2 * distance) != 0) {
+      detail::check_mpi(MPI_Send(flat.data(), count, MPI_DOUBLE, rank - distance, 0, own.get()), "MPI_Send");
+      break;
+    }
+    if (rank + distance >= ranks) continue;
+    detail::check_mpi(MPI_Recv(flat.data(), count, MPI_DOUBLE, rank + distance, 0, own.get(), MPI_STATUS_IGNORE), "MPI_Recv");
+    total.merge(received());
+    flat = detail::flatten(total.sums());
+  }
+  detail::check_mpi(MPI_Bcast(flat.data(), count, MPI_DOUBLE, 0, own.get()), "MPI_Bcast");
+  moments = received();
+}
+
+}  // namespace linreg

@@ -1,0 +1,49 @@
+// Features and the model that was fitted on them, as one model of the raw rows.
+#pragma once
+
+#include <concepts>
+#include <initializer_list>
+#include <utility>
+
+#include "linreg/preprocessing/features.hpp"
+
+namespace linreg {
+
+/// A model that is linear in a fixed number of columns.
+template <class Model>
+concept ModelOfColumns = requires(const Model& model) {
+  { model.columns() } -> std::same_as<Index>;
+  model.predict(Matrix<double>());
+};
+
+template <ModelOfColumns Model>
+class Pipeline {
+ public:
+  Pipeline(Features features, Model model) : features_(std::move(features)), model_(std::move(model)) {
+    if (model_.columns() != features_.columns()) {
+      detail::fail("the model has ", model_.columns(), " columns, but the features make ", features_.columns());
+    }
+  }
+
+  const Features& features() const { return features_; }
+  const Model& model() const { return model_; }
+
+  /// Predictions from raw rows; from one row, such as `X.row(i)`, one prediction.
+  template <DenseData Data>
+  auto predict(const Data& X) const {
+    if constexpr (RowData<Data>) {
+      return model_.predict(features_.transform(X).row(0));
+    } else {
+      return model_.predict(features_.transform(X));
+    }
+  }
+  auto predict(std::initializer_list<double> row) const {
+    return predict(Eigen::Map<const RowVector<double>>(row.begin(), std::ssize(row)));
+  }
+
+ private:
+  Features features_;
+  Model model_;
+};
+
+}  // namespace linreg

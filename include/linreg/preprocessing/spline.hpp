@@ -1,0 +1,84 @@
+// The cardinal natural cubic splines on some knots: each is 1 at its own knot and 0 at the others,
+// which makes a well-conditioned basis. The first is left out, for the intercept (internal).
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <vector>
+
+#include "linreg/base/errors.hpp"
+#include "linreg/kernels/view.hpp"
+
+namespace linreg::detail {
+
+/// `count` knots at even quantiles of the values, or of the distinct ones if ties make two alike.
+inline std::vector<double> quantile_knots(std::vector<double> values, Index count, const std::string& name) {
+  std::sort(values.begin(), values.end());
+  for (;;) {
+    if (std::ssize(values) < count) {
+      fail("a spline of ", count - 1, " columns needs ", count, " distinct values, but ", name, " has fewer");
+    }
+    std::vector<double> knots;
+    for (Index k = 0; k < count; ++k) {
+      const double place = static_cast<double>(k * (std::ssize(values) - 1)) / static_cast<double>(count - 1);
+      const auto below = static_cast<std::size_t>(place);
+      knots.push_back(std::lerp(values[below], values[std::min(below + 1, values.size() - 1)], place - std::floor(place)));
+    }
+    if (std::adjacent_find(knots.begin(), knots.end()) == knots.end()) return knots;
+    const auto distinct = std::unique(values.begin(), values.end());
+    values.erase(distinct == values.end() ? values.begin() : distinct, values.end());
+  }
+}
+
+class NaturalSplines {
+ public:
+  NaturalSplines() = default;
+  explicit NaturalSplines(const std::vector<double>& knots) : knots_(knots), unit_(1 / (knots.back() - knots.front())) {
+    for (std::size_t own = 1; own < knots.size(); ++own) add_cardinal(own);
+  }
+
+  /// Writes the splines' values at x[0 … out.rows) to the columns of `out`.
+  void evaluate(const double* x, Strided<double> out) const {
+    for (Index i = 0; i < out.rows; ++i) {
+      std::size_t piece = 0;
+      for (const double knot : knots_) piece += x[i] >= knot ? 1 : 0;
+      const double t = (x[i] - knots_[std::max<std::size_t>(piece, 1) - 1]) * unit_;
+      for (Index j = 0; j < out.cols; ++j) {
+        const Cubic& c = pieces_[static_cast<std::size_t>(j) * (knots_.size() + 1) + piece];
+        out(i, j) = c[0] + t * (c[1] + t * (c[2] + t * c[3]));
+      }
+    }
+  }
+
+ private:
+  using Cubic = std::array<double, 4>;  ///< in the distance from the piece's left knot
+
+  void add_cardinal(std::size_t own) {
+    const std::size_t last = knots_.size() - 1;
+    const auto width = [&](std::size_t k) { return (knots_[k + 1] - knots_[k]) * unit_; };
+    const auto value = [&](std::size_t k) { return k == own ? 1.0 : 0.0; };
+    const auto chord = [&](std::size_t k) { return (value(k + 1) - value(k)) / width(k); };
+
+    // Half the second derivatives solve a tridiagonal system, and are zero at both ends.
+    std::vector<double> bend(last + 1, 0.0);
+    std::vector<double> ratio(last + 1, 0.0);
+    for (std::size_t k = 1; k < last; ++k) {
+      const double pivot = 2 * (width(k - 1) + width(k)) - width(k - 1) * ratio[k - 1];
+      ratio[k] = width(k) / pivot;
+      bend[k] = (3 * (chord(k) - chord(k - 1)) - width(k - 1) * bend[k - 1]) / pivot;
+    }
+    for (std::size_t k = last; k-- > 1;) bend[k] -= ratio[k] * bend[k + 1];
+
+    const auto slope = [&](std::size_t k) { return chord(k) - width(k) * (2 * bend[k] + bend[k + 1]) / 3; };
+    pieces_.push_back({value(0), slope(0), 0, 0});
+    for (std::size_t k = 0; k < last; ++k) pieces_.push_back({value(k), slope(k), bend[k], (bend[k + 1] - bend[k]) / (3 * width(k))});
+    pieces_.push_back({value(last), chord(last - 1) + width(last - 1) * bend[last - 1] / 3, 0, 0});
+  }
+
+  std::vector<double> knots_;
+  double unit_ = 1;
+  std::vector<Cubic> pieces_;  ///< for each spline: before the first knot, and after each
+};
+
+}  // namespace linreg::detail

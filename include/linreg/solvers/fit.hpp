@@ -1,0 +1,148 @@
+// Least squares: `fit` and `normal_equation`.
+//
+// One pass forms the cross-products of [1 X y], in rows · columns² / 2 multiply-adds, and one
+// elimination solves them. Plain doubles are used only where an estimate of their error shows that
+// they keep the accuracy promise; otherwise the same pass runs in double words. A sample of the
+// rows makes that choice in advance, so hard data rarely pays for both.
+#pragma once
+
+#include <optional>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "linreg/core/dataset.hpp"
+#include "linreg/core/moments.hpp"
+#include "linreg/solvers/dual.hpp"
+
+namespace linreg {
+
+struct FitOptions {
+  detail::OptionsTag tag = {};
+  bool intercept = true;
+  /// Share the effect of redundant columns out as the slopes of least norm, and drop none.
+  bool minimum_norm = false;
+  /// Unset: as many as OpenMP offers. The result is the same for any number.
+  std::optional<int> threads = std::nullopt;
+};
+
+namespace detail {
+
+/// The solution from plain sums, if it keeps the promise.
+inline std::optional<Solution> solve_plainly(const Dataset& data, const FitOptions& options, Execution execution) {
+  std::optional<MomentSums> sums = measure_plain(data, execution);
+  if (!sums || sums->weights.rows <= static_cast<double>(data.predictors)) return std::nullopt;
+  const LeastSquares<double> problem(std::move(*sums), options.intercept, execution);
+  std::optional<Solution> solution = problem.solution();
+  const Sensitivity reach = sensitivity(problem, solution->factor.root);
+  solution->report.condition = reach.condition;
+  if (!keeps_promise(problem, *solution, reach) || (options.minimum_norm && !solution->report.dropped.empty())) {
+    solution.reset();
+  }
+  return solution;
+}
+
+/// Whether plain sums are worth a pass, going by a sample if that costs only a few per cent of it.
+inline bool looks_easy(const Dataset& data, const FitOptions& options, Execution execution) {
+  if (data.has_low_words() || data.rows <= data.predictors) return false;
+  // Columns are at least as hard as any few of them.
+  const Index columns = std::min<Index>(data.predictors, 128);
+  const Index rows = 4 * columns + 16;
+  if (data.rows < 32 * rows + 8192 || data.y.cols > rows) return true;
+  Dataset sample = data.sample(rows);
+  sample.predictors = columns;
+  return solve_plainly(sample, options, execution).has_value();
+}
+
+inline Solution solve(const Dataset& data, const FitOptions& options, Execution execution) {
+  if (prefers_dual(data.rows, data.predictors)) {
+    return DualProblem(data, *data.x.transposed(), options.intercept, execution).solve();
+  }
+  check_dense_width(data.predictors);
+  if (looks_easy(data, options, execution)) {
+    if (auto solution = solve_plainly(data, options, execution)) return std::move(*solution);
+  }
+  return solve_precisely(measure(data, execution), options.intercept, options.minimum_norm, execution);
+}
+
+inline Solution solve(MomentSums sums, const FitOptions& options) {
+  return solve_precisely(std::move(sums), options.intercept, options.minimum_norm, execution_with(options.threads));
+}
+
+template <class Scalar>
+LinearFunction<Scalar> function_of(const Solution& solution, Index target) {
+  using Real = Work<Scalar>;
+  const auto at = [&](Index column) { return static_cast<Real>(solution.targets.at<DoubleWord>(target, column)); };
+  Affine<Real> affine{at(Solution::intercept), at(Solution::level), {solution.centre.size(), 2}};
+  for (Index j = 0; j < solution.centre.size(); ++j) {
+    affine.terms(j, 0) = at(Solution::first_slope + j);
+    affine.terms(j, 1) = solution.centre[j];
+  }
+  return LinearFunction<Scalar>(std::move(affine));
+}
+
+template <class Scalar, int Targets>
+LinearModel<Scalar, Targets> model_of(Solution&& solution) {
+  const auto variation = [&](Index k) {
+    return Variation{solution.targets.at(k, Solution::residual_norm), solution.targets.at(k, Solution::explained_norm)};
+  };
+  if constexpr (Targets == 1) {
+    return {function_of<Scalar>(solution, 0), std::move(solution.report), std::move(solution.factor), variation(0)};
+  } else {
+    std::vector<typename LinearModel<Scalar, Targets>::Target> targets;
+    for (Index k = 0; k < solution.targets.rows(); ++k) targets.push_back({function_of<Scalar>(solution, k), variation(k)});
+    return {std::move(targets), std::move(solution.report), std::move(solution.factor)};
+  }
+}
+
+/// The model of y on X: for several targets if the type of y is a matrix.
+template <class XData, class YData>
+using ModelOf = LinearModel<ScalarOf<XData, YData>, VectorData<YData> ? 1 : Eigen::Dynamic>;
+
+}  // namespace detail
+
+/// Weighted least squares of y on X. Weights are precisions; a weight of 0 deletes its row.
+template <DenseData XData, DenseData YData, detail::OptionalWeights WData>
+detail::ModelOf<XData, YData> fit(const XData& X, const YData& y, const WData& weights, const FitOptions& options = {}) {
+  return detail::with_dataset(X, y, weights, [&](const detail::Dataset& data) {
+    return detail::model_of<ScalarOf<XData, YData>, VectorData<YData> ? 1 : Eigen::Dynamic>(
+        detail::solve(data, options, detail::execution_with(options.threads)));
+  });
+}
+
+/// Least squares of y on X. A y of matrix type fits each of its columns, in the same pass.
+template <DenseData XData, DenseData YData>
+detail::ModelOf<XData, YData> fit(const XData& X, const YData& y, const FitOptions& options = {}) {
+  return fit(X, y, detail::Unweighted{}, options);
+}
+
+/// Least squares on all the rows that `moments` has seen.
+template <class Scalar>
+LinearModel<Scalar> fit(const Moments<Scalar>& moments, const FitOptions& options = {}) {
+  if (moments.targets() != 1) {
+    detail::fail("these moments have ", moments.targets(), " targets: use fit_targets(moments)");
+  }
+  return detail::model_of<Scalar, 1>(detail::solve(moments.sums(), options));
+}
+
+/// Likewise for moments of several targets, whose model is of another type.
+template <class Scalar>
+LinearModel<Scalar, Eigen::Dynamic> fit_targets(const Moments<Scalar>& moments, const FitOptions& options = {}) {
+  return detail::model_of<Scalar, Eigen::Dynamic>(detail::solve(moments.sums(), options));
+}
+
+template <SparseData Sparse, class... Rest>
+void fit(const Sparse& /*X*/, const Rest&... /*rest*/) {
+  static_assert(!SparseData<Sparse>, "fit would make a sparse X dense: use linreg::fit_iterative");
+}
+
+/// The θ that minimises ‖Aθ − y‖, for a design matrix that holds its own column of ones, if any.
+template <DenseData AData, DenseData YData>
+auto normal_equation(const AData& A, const YData& y) {
+  return detail::with_dataset(A, y, detail::Unweighted{}, [](const detail::Dataset& data) {
+    return detail::model_of<ScalarOf<AData, YData>, VectorData<YData> ? 1 : Eigen::Dynamic>(
+               detail::solve(data, {.intercept = false}, {})).coefficients();
+  }, "A");
+}
+
+}  // namespace linreg

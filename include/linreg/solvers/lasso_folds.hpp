@@ -1,0 +1,128 @@
+// The k-fold error of a lasso path, relative to the variance of y (internal).
+//
+// Tall data is read once: each fold's moments score the fit that the others' moments give.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+#include "linreg/core/folds.hpp"
+#include "linreg/core/merge.hpp"
+#include "linreg/solvers/lasso_solver.hpp"
+
+namespace linreg::detail {
+
+/// Each row's fold, as `k_fold` would deal the rows of positive weight; −1 for the others.
+template <class Real>
+std::vector<Index> deal_folds(const Vector<Real>& weights, Index folds, std::uint64_t seed) {
+  const Index rows = (weights.array() > 0).count();
+  check_at_least(folds, 2, "folds");
+  check_folds(rows, folds, folds);
+  const std::vector<Index> places = shuffled_places(rows, {.seed = seed});
+  std::vector<Index> fold_of;
+  auto place = places.begin();
+  for (const Real weight : weights) fold_of.push_back(weight > 0 ? ((*place++ + 1) * folds - 1) / rows : -1);
+  return fold_of;
+}
+
+/// The moments of all the rows, and of each fold in the same frame.
+template <class Real>
+struct FoldMoments {
+  MomentSums all;
+  std::vector<MomentSums> folds;
+
+  FoldMoments(const Dataset& data, const std::vector<Index>& fold_of, Index count, Execution execution)
+      : all(empty_sums(data.predictors, 1)) {
+    check_dense_width(data.predictors);
+    check_result_size(static_cast<double>(count * data.width()), static_cast<double>(2 * data.width()), "the folds' moments");
+    folds.assign(static_cast<std::size_t>(count), all);
+    const Index width = data.width();
+    const Index chunk = std::min(data.rows, std::max(count * 64, (Index{1} << 22) / width));
+    auto sorted = allocate<Matrix<Real>>(width, chunk);  // a column for each row of [weight X y]
+    MergeSpace space(width);
+    for (Index first = 0; first < data.rows; first += chunk) {
+      const Index rows = std::min(chunk, data.rows - first);
+      std::vector<Index> ends(static_cast<std::size_t>(count) + 2);
+      const auto end_of = [&](Index fold) -> Index& { return ends[static_cast<std::size_t>(fold + 1)]; };
+      const auto fold = [&](Index i) { return fold_of[static_cast<std::size_t>(first + i)]; };
+      for (Index i = 0; i < rows; ++i) ++end_of(fold(i) + 1);
+      std::partial_sum(ends.begin(), ends.end(), ends.begin());
+      std::vector<Index> places;
+      for (Index i = 0; i < rows; ++i) places.push_back(end_of(fold(i))++);
+      sum_over_rows(execution, rows, 2 * width, [&](Index start, Index length) {
+        data.middle_rows(first + start, length).for_each_row([&](Index i, const double* row) {
+          auto column = sorted.col(places[static_cast<std::size_t>(start + i)]);
+          column = Eigen::Map<const Vector<Real>>(row, width);
+          if (!is_finite(column.sum())) check_values(data.middle_rows(first + start + i, 1));
+        });
+        return 0;
+      });
+      for (Index k = 0; k < count; ++k) {
+        const View<Real> part = view_of(std::as_const(sorted)).transposed().middle_rows(end_of(k - 1), end_of(k) - end_of(k - 1));
+        const StoredColumns<Real> w(part.middle_cols(0, 1), "weights");
+        const StoredColumns<Real> x(part.middle_cols(1, data.predictors), "X");
+        const StoredColumns<Real> y(part.middle_cols(width - 1, 1), "y");
+        if (part.rows > 0) merge(folds[static_cast<std::size_t>(k)], measure({x, y, data.weights == nullptr ? nullptr : &w}, execution), space);
+      }
+    }
+    for (const MomentSums& fold : folds) merge(all, fold, space);
+    all.epsilon = data.x.epsilon;
+    for (MomentSums& fold : folds) adopt_frame(fold, all);
+  }
+
+  Vector<Real> errors(const Vector<Real>& penalties, const LassoShape& shape, bool intercept, Real y_sd, Execution execution) const {
+    const Index width = all.width();
+    const Frame& frame = all.frame;
+    Matrix<Real> squares = Matrix<Real>::Zero(penalties.size(), std::ssize(folds));
+    parallel_for(execution.team(squares.cols(), 100 * static_cast<double>(squares.size() * width * width)), y_sd > 0 ? squares.cols() : 0, [&](Index k) {
+      const MomentSums& fold = folds[static_cast<std::size_t>(k)];
+      LassoSolver<Real> solver(Correlations<Real>(without(all, fold), intercept), shape);
+      const Matrix<Real> products = Matrix<Real>::NullaryExpr(width, width, [&](Index i, Index j) { return fold.at(i, j); });
+      Vector<Real> residual(width);  // as a combination of the frame's columns
+      for (Index l = 0; l < penalties.size(); ++l) {
+        const Affine<Real> function = solver.units().function_of(solver.solve(penalties(l)));
+        residual(0) = function.level - frame.origin[width - 1];
+        for (Index j = 1; j < width - 1; ++j) {
+          residual(0) += function.slopes()(j - 1) * (frame.origin[j] - function.centre()(j - 1));
+          residual(j) = function.slopes()(j - 1) / frame.scale[j];
+        }
+        residual(width - 1) = -1 / frame.scale[width - 1];
+        residual /= y_sd;
+        squares(l, k) = std::max<Real>(residual.dot(products * residual), 0);
+      }
+    });
+    return squares.rowwise().sum() / all.at(0, 0);
+  }
+};
+
+/// For wide data: refits with each fold's weights at zero.
+template <class Real>
+Vector<Real> errors_by_refitting(const Dataset& data, const Vector<Real>& weights, const std::vector<Index>& fold_of, Index folds,
+                                 const Vector<Real>& penalties, const LassoShape& shape, bool intercept, Real y_sd, Execution execution) {
+  Vector<Real> errors = Vector<Real>::Zero(penalties.size());
+  for (Index fold = 0; fold < folds && y_sd > 0; ++fold) {
+    Vector<Real> training = weights;
+    Matrix<Real> held(data.width(), std::count(fold_of.begin(), fold_of.end(), fold));
+    for (Index i = 0, k = 0; i < data.rows; ++i) {
+      if (fold_of[static_cast<std::size_t>(i)] != fold) continue;
+      data.read(i, 1, &held(0, k));
+      held(0, k++) = std::exchange(training(i), 0);
+    }
+    LassoSolver<Real> solver({data, training, intercept}, shape, execution);
+    held.bottomRows(data.width() - 1).colwise() -= solver.units().centre;
+    for (Index l = 0; l < penalties.size(); ++l) {
+      const Affine<Real> function = solver.units().function_of(solver.solve(penalties(l)));
+      RowVector<Real> residual = held.row(data.width() - 1).array() - (function.level - solver.units().centre(data.predictors));
+      for (Index j = 0; j < data.predictors; ++j) {
+        if (function.slopes()(j) != 0) residual -= function.slopes()(j) * held.row(1 + j);
+      }
+      errors(l) += (residual / y_sd).cwiseAbs2().dot(held.row(0));
+    }
+  }
+  return errors / weights.sum();
+}
+
+}  // namespace linreg::detail

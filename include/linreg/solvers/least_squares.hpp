@@ -1,0 +1,175 @@
+// Least squares from MomentSums, in doubles or in double words (internal).
+//
+// The column of ones is the first pivot, so the first step of the elimination is the centring.
+// Without an intercept, a constant column takes that place if there is one, which gives the
+// textbook design matrix [1 X] the accuracy of a centred fit.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "linreg/core/linear_model.hpp"
+#include "linreg/core/moment_sums.hpp"
+#include "linreg/numeric/elimination.hpp"
+
+namespace linreg::detail {
+
+/// The least norm, relative to a centred column's, that double-word sums can tell from zero:
+/// the square root of their error, with a margin of 40 in the square.
+inline constexpr double resolvable_norm = 4e-15;
+
+/// The solved problem, in the caller's units.
+struct Solution {
+  enum Column : Index { residual_norm, explained_norm, level, intercept, first_slope };
+  WordMatrix targets;  ///< a row for each target, in double words
+  Buffer<> centre;
+  FitReport report;
+  DesignFactor factor;
+
+  DoubleWord slope(Index target, Index j) const { return targets.at<DoubleWord>(target, first_slope + j); }
+};
+
+/// The columns as the elimination is to see them.
+struct PreparedSums {
+  MomentSums sums;
+  bool centred = true;
+  Index constant = 0;  ///< the column of [1 X] that is the intercept, if `centred`
+  Buffer<> squares;    ///< each column's sum of squares, about its mean if `centred`
+  Buffer<> noise;      ///< the norm of what rounding may have added to each column
+};
+
+inline void measure_noise(PreparedSums& prepared) {
+  const MomentSums& sums = prepared.sums;
+  const double total = sums.at(0, 0);
+  for (Index j = 1; j < sums.width(); ++j) {
+    const double offset = prepared.centred ? sums.at(0, j) / total : 0;
+    const double mean = std::min(std::abs(sums.frame.origin[j] * sums.frame.scale[j] + offset), square_range);
+    const double square = std::max(sums.at(j, j) - offset * sums.at(0, j), 0.0);
+    prepared.squares[j] = square;
+    prepared.noise[j] = 2 * sums.epsilon * std::sqrt(square + total * mean * mean) + (resolvable_norm + sums.drift) * std::sqrt(square);
+  }
+}
+
+template <Precision Real>
+PreparedSums prepare(MomentSums&& sums, bool intercept) {
+  check_some_weight(sums.weights.rows);
+  const Index width = sums.width();
+  PreparedSums prepared{std::move(sums), true, 0, Buffer<>(width, 0.0), Buffer<>(width, 0.0)};
+  measure_noise(prepared);
+  if (intercept) return prepared;
+  for (Index j = 1; j <= prepared.sums.predictors; ++j) {
+    if (prepared.noise[j] > 0 && prepared.squares[j] <= prepared.noise[j] * prepared.noise[j]) {
+      prepared.constant = j;
+      return prepared;
+    }
+  }
+  prepared.centred = false;
+  prepared.sums.move_origin_to_zero<Real>();
+  measure_noise(prepared);
+  return prepared;
+}
+
+template <Precision Real>
+class LeastSquares {
+ public:
+  LeastSquares(MomentSums&& sums, bool intercept, Execution execution)
+      : prepared_(prepare<Real>(std::move(sums), intercept)),
+        elimination_(prepared_.sums.products, prepared_.centred ? 0 : 1, 1 + prepared_.sums.predictors,
+                     prepared_.noise.data(), execution) {}
+
+  const PreparedSums& prepared() const { return prepared_; }
+  const Elimination<Real>& elimination() const { return elimination_; }
+
+  /// Writes the regression of a column of [1 X y] on the pivots before it, as a row of
+  /// `Solution::targets`, leaving out terms that are at most `negligible` times the column.
+  void regress(Index column, WordPointer<double> out, double negligible = 0) const {
+    const Frame& frame = prepared_.sums.frame;
+    const WordPointer<const double> c = elimination_.coefficients(column);
+    const double unit = -1 / frame.scale[column];
+    const double floor = negligible * negligible * prepared_.squares[column];
+    const Real level = scaled(c.get<Real>(0), unit) + frame.origin[column];
+    Real intercept = level;
+    for (Index j = 1; j <= std::min(column - 1, predictors()); ++j) {
+      if (c.high[j] == 0 || c.high[j] * c.high[j] * prepared_.squares[j] < floor) continue;
+      const Real slope = scaled(c.get<Real>(j), frame.scale[j] * unit);
+      out.set(Solution::first_slope + j - 1, slope);
+      intercept -= slope * frame.origin[j];
+    }
+    out.set(Solution::level, level);
+    if (prepared_.constant == 0) return out.set(Solution::intercept, intercept);
+    out.set(Solution::first_slope + prepared_.constant - 1, intercept / frame.origin[prepared_.constant]);
+  }
+
+  /// Writes a target's residual and explained norms, likewise.
+  void split_variation(Index column, WordPointer<double> out) const {
+    double explained = 0;
+    for (Index k = 1; k <= predictors(); ++k) {
+      const double product = leading(elimination_.residual_product(k, column));
+      explained += product * leading(elimination_.reciprocal(k)) * product;
+    }
+    // What is left of an exact fit is the error of the sums, of either sign.
+    constexpr double exact_fit = 1e-30;
+    const double residual = leading(elimination_.residual_square(column));
+    const Frame& frame = prepared_.sums.frame;
+    const auto norm = [&](double square) { return rounded(std::sqrt(square) / frame.root_scale) / frame.scale[column]; };
+    out.set(Solution::residual_norm, residual > exact_fit * exposure(column) ? norm(residual) : 0.0);
+    out.set(Solution::explained_norm, norm(explained));
+  }
+
+  /// All but the report's condition number.
+  Solution solution() const {
+    const MomentSums& sums = prepared_.sums;
+    Solution result{WordMatrix(sums.targets(), Solution::first_slope + predictors(), true), Buffer<>(predictors()), {},
+                    {inverse_root(), sums.weights, prepared_.centred && prepared_.constant == 0, prepared_.centred, sums.weighted, sums.decayed}};
+    result.report.method = std::same_as<Real, double> ? Method::plain : Method::double_word;
+    for (Index j = 1; j <= predictors(); ++j) {
+      result.centre[j - 1] = sums.frame.origin[j];
+      if (!elimination_.is_pivot(j) && j != prepared_.constant) result.report.dropped.push_back(j - 1);
+    }
+    result.report.rank = predictors() - std::ssize(result.report.dropped);
+    for (Index k = 0; k < sums.targets(); ++k) {
+      regress(1 + predictors() + k, result.targets.row(k));
+      split_variation(1 + predictors() + k, result.targets.row(k));
+    }
+    return result;
+  }
+
+  /// Σₖ cₖ²·Gₖₖ for a column's coefficients c. Errors in G reach its results in proportion to this.
+  double exposure(Index column) const {
+    const double* const c = elimination_.coefficients(column).high;
+    double sum = 0;
+    for (Index j = 0; j <= column; ++j) sum += c[j] * c[j] * prepared_.sums.products.at(j, j);
+    return sum;
+  }
+
+ private:
+  Index predictors() const { return prepared_.sums.predictors; }
+
+  /// See `DesignFactor::root`.
+  Matrix<double> inverse_root() const {
+    const Frame& frame = prepared_.sums.frame;
+    const Index size = 1 + predictors();
+    auto root = allocate<Matrix<double>>(size + 1, size);
+    std::fill_n(root.data(), root.size(), 0.0);
+    for (Index i = 0; i < size; ++i) {
+      if (!elimination_.is_pivot(i)) continue;
+      const WordPointer<const double> c = elimination_.coefficients(i);
+      const double weight = std::sqrt(leading(elimination_.reciprocal(i))) * frame.root_scale;
+      double* const column = &root(0, i);
+      Real at_zero = c.get<Real>(0);
+      for (Index j = 0; j <= i; ++j) {
+        column[j] = rounded(c.high[j] * weight) * frame.scale[j];
+        at_zero -= c.get<Real>(j) * scaled(frame.origin[j], frame.scale[j]);
+      }
+      column[size] = leading(at_zero) * weight;
+      if (prepared_.constant != 0) column[prepared_.constant] = column[size] / frame.origin[prepared_.constant];
+    }
+    return root;
+  }
+
+  PreparedSums prepared_;
+  Elimination<Real> elimination_;
+};
+
+}  // namespace linreg::detail

@@ -1,0 +1,123 @@
+// Least-squares polynomials of any degree, in one pass of rows · degree² / 2 double-word products.
+//
+// The basis is built on the data (see newton_basis.hpp) and made in cache, never stored. It is
+// chosen from a sample of the rows, and from all of them only if the result shows that it was poor.
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "linreg/solvers/fit.hpp"
+#include "linreg/solvers/polynomial_model.hpp"
+
+namespace linreg {
+
+struct PolynomialOptions {
+  detail::OptionsTag tag = {};
+  /// If false, the curve goes through the origin.
+  bool intercept = true;
+  std::optional<int> threads = std::nullopt;
+};
+
+namespace detail {
+
+struct PolynomialSolution {
+  NewtonBasis basis;
+  Solution solution;
+  Range<double> range;
+};
+
+/// The range of x over the rows of positive weight. Checks x and the weights on the way.
+inline Range<double> range_of(const Dataset& data, Execution execution) {
+  struct Extent : Range<double> {
+    void operator+=(const Extent& other) { *this = {{std::min(lower, other.lower), std::max(upper, other.upper)}}; }
+  };
+  const Extent extent = sum_over_rows(execution, data.rows, 4, [&](Index first, Index count) {
+    constexpr double largest = std::numeric_limits<double>::max();
+    constexpr Index block = 512;
+    Extent found{{largest, -largest}};
+    Buffer<block> x(block);
+    Buffer<block> weights(std::min(block, count), 1.0);
+    for (Index top = first; top < first + count; top += block) {
+      const Block rows = data.block(top, std::min(block, first + count - top), 1);
+      data.x.read(rows, x.data(), 1);
+      if (data.weights != nullptr) data.weights->read(rows, weights.data(), 1);
+      for (Index i = 0; i < rows.rows; ++i) {
+        if (!is_finite(x[i]) || !is_finite(weights[i]) || weights[i] < 0) check_values(data);
+        if (weights[i] > 0 && (x[i] < found.lower || x[i] > found.upper)) found += {{x[i], x[i]}};
+      }
+    }
+    return found;
+  });
+  check_some_weight(extent.lower <= extent.upper ? 1 : 0);
+  return {extent.lower, extent.upper};
+}
+
+/// The basis for `count` evenly spaced rows and, if those are not all, both ends of the range.
+inline NewtonBasis basis_from(const Dataset& data, Index count, Range<double> range, Index degree, bool intercept) {
+  const Block rows = data.sample(count).block(0, count, 1);
+  const Index ends = count < data.rows ? 2 : 0;
+  Vector<double> x(count + ends);
+  Vector<double> roots = Vector<double>::Ones(x.size());
+  data.x.read(rows, x.data(), 1);
+  if (ends > 0) x.tail<2>() << range.lower, range.upper;
+  if (data.weights != nullptr) {
+    data.weights->read(rows, roots.data(), 1);
+    roots.tail(ends).setConstant(roots.head(count).maxCoeff());
+    roots = roots.cwiseSqrt();
+  }
+  return choose_basis(x, std::move(roots), degree, !intercept);
+}
+
+inline PolynomialSolution solve_polynomial(const Dataset& data, Index degree, const PolynomialOptions& options) {
+  if (data.predictors != 1) fail("x must be one column, but has ", data.predictors);
+  check_one_target(data.y.cols);
+  check_at_least(degree, options.intercept ? 0 : 1, "degree");
+  const Execution execution = execution_with(options.threads);
+  const Range<double> range = range_of(data, execution);
+
+  // Beyond this, the cancellation in Horner's rule would cost more than three digits.
+  constexpr double worst_condition = 1e3;
+  const Index sample = 1024 + 32 * std::min(degree, most_degree);
+  for (Index count = data.rows > 2 * sample ? sample : data.rows;; count = data.rows) {
+    NewtonBasis basis = basis_from(data, count, range, degree, options.intercept);
+    if (count < data.rows && std::ssize(basis) < degree) continue;
+    const NewtonColumns columns(data.x, basis, data.weights);
+    Solution solution = solve_precisely(measure({columns, data.y, data.weights}, execution), options.intercept, false, execution);
+    if (count == data.rows || (solution.report.dropped.empty() && solution.report.condition <= worst_condition)) {
+      return {std::move(basis), std::move(solution), range};
+    }
+  }
+}
+
+template <class Scalar>
+PolynomialModel<Scalar> curve_of(PolynomialSolution&& found) {
+  const Index degree = std::ssize(found.basis);
+  std::vector<DoubleWord> c;
+  for (Index k = 0; k <= degree; ++k) c.push_back(found.solution.targets.at<DoubleWord>(0, Solution::intercept + k));
+  c = to_powers(found.basis, std::move(c));
+  Vector<Scalar> powers(degree + 1);
+  for (Index k = 0; k <= degree; ++k) powers(k) = static_cast<Scalar>(c[static_cast<std::size_t>(k)]);
+  return {std::move(found.basis), model_of<Work<Scalar>, 1>(std::move(found.solution)), std::move(powers),
+          {static_cast<Scalar>(found.range.lower), static_cast<Scalar>(found.range.upper)}};
+}
+
+}  // namespace detail
+
+/// The weighted least-squares polynomial. Past what the distinct x support, it interpolates.
+template <DenseData XData, DenseData YData, detail::OptionalWeights WData>
+PolynomialModel<ScalarOf<XData, YData>> fit_polynomial(const XData& x, const YData& y, const WData& weights, Index degree,
+                                                       const PolynomialOptions& options = {}) {
+  return detail::with_dataset(x, y, weights, [&](const detail::Dataset& data) {
+    return detail::curve_of<ScalarOf<XData, YData>>(detail::solve_polynomial(data, degree, options));
+  }, "x");
+}
+
+template <DenseData XData, DenseData YData>
+PolynomialModel<ScalarOf<XData, YData>> fit_polynomial(const XData& x, const YData& y, Index degree,
+                                                       const PolynomialOptions& options = {}) {
+  return fit_polynomial(x, y, detail::Unweighted{}, degree, options);
+}
+
+}  // namespace linreg
