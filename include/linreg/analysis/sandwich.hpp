@@ -159,8 +159,7 @@ Meat<Real> meat_of(const Sandwich& sandwich, const NeweyWest& kind) {
     };
 
     Index before = start;
-    for (Index found = 0; before > 0 && found < lags;) found += counts(--before) ? 1 : 0;
-    filled = lags - std::ranges::count_if(std::views::iota(before, start), counts);
+    while (before > 0 && filled > 0) filled -= counts(--before) ? 1 : 0;
     rows.for_blocks(before, start - before, append);
     rows.for_blocks(start, count, [&](Index first) {
       meat.add_effects(rows);

@@ -110,10 +110,11 @@ struct DoubleWord : Words<double> {
   }
 
   friend DoubleWord operator-(DoubleWord a) { return {-a.high, -a.low}; }
-  friend DoubleWord operator+(DoubleWord a, DoubleWord b) { return add(a, b); }
-  friend DoubleWord operator-(DoubleWord a, DoubleWord b) { return add(a, -b); }
-  friend DoubleWord operator*(DoubleWord a, DoubleWord b) { return multiply(a, b); }
-  friend DoubleWord operator/(DoubleWord a, DoubleWord b) {
+  // Out of line, since inlining them all would take longer to compile than it ever saves.
+  [[gnu::noinline]] friend DoubleWord operator+(DoubleWord a, DoubleWord b) { return add(a, b); }
+  friend DoubleWord operator-(DoubleWord a, DoubleWord b) { return a + -b; }
+  [[gnu::noinline]] friend DoubleWord operator*(DoubleWord a, DoubleWord b) { return multiply(a, b); }
+  [[gnu::noinline]] friend DoubleWord operator/(DoubleWord a, DoubleWord b) {
     const double first = rounded(a.high / b.high);
     return fast_two_sum(first, (a - b * first).high / b.high);
   }

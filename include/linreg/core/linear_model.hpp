@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "linreg/core/linear_function.hpp"
+#include "linreg/kernels/split.hpp"
 
 namespace linreg {
 

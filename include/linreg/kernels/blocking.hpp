@@ -26,13 +26,15 @@ struct TileShape {
 };
 
 /// The most accumulators that leave registers for the operands. Double words need two each.
+/// Without a fused multiply-add, one double-word product has enough operations to hide its latency.
 constexpr TileShape tile_shape(Form form, bool double_word, int lanes, int registers) {
+  if (double_word && lanes <= 2 && registers == 16) return {1, 1};
   if (form == Form::inner) {
     const int side = registers == 32 ? (double_word ? 3 : 5) : (double_word ? 2 : 3);
     return {side, side};
   }
   const int accumulators = (registers == 32 ? 24 : 12) / (double_word ? 3 : 1);
-  const int rows = std::min(lanes, double_word ? registers / 8 : 8);
+  const int rows = std::min(lanes, double_word ? 4 : 8);
   return {rows, std::min(accumulators / rows, 6)};
 }
 

@@ -35,6 +35,12 @@ inline void advise_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] st
 #endif
 }
 
+[[gnu::noinline]] inline double* allocate_doubles(std::unique_ptr<double[]>& owner, std::size_t count) {
+  owner = std::make_unique_for_overwrite<double[]>(count);
+  advise_huge_pages(owner.get(), count * sizeof(double));
+  return owner.get();
+}
+
 /// `size` doubles, uninitialised unless a value is given; the first `Local` need no allocation.
 template <std::size_t Local = 32>
 class Buffer {
@@ -70,9 +76,7 @@ class Buffer {
     const auto count = static_cast<std::size_t>(size);
     double* storage = local_.data();
     if (count > Local) {
-      heap_ = std::make_unique_for_overwrite<double[]>(count + slack);
-      storage = heap_.get();
-      advise_huge_pages(storage, count * sizeof(double));
+      storage = allocate_doubles(heap_, count + slack);
     }
     size_ = size;
     data_ = align_up(storage, cache_line);

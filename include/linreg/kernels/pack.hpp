@@ -16,10 +16,13 @@
 
 #if defined(__clang__)
 #define LINREG_UNROLL _Pragma("unroll")
+#define LINREG_NO_UNROLL _Pragma("nounroll")
 #elif defined(__GNUC__)
 #define LINREG_UNROLL _Pragma("GCC unroll 16")
+#define LINREG_NO_UNROLL _Pragma("GCC unroll 1")
 #else
 #define LINREG_UNROLL
+#define LINREG_NO_UNROLL
 #endif
 
 namespace linreg::detail {

@@ -23,7 +23,7 @@ void multiply_inner(const Panel& panel, Index width, Index steps, Partials parti
   dispatch(panel.isa, [=, &ahead]<class Isa>() LINREG_INLINE_LAMBDA {
     constexpr int side = tile_of<Isa, Form::inner, Mode>.rows;
     // A few last columns are cheaper one at a time than padded to a square.
-    const Index squared = width % side <= side / 2 ? width - width % side : width;
+    const Index squared = side > 2 && width % side <= side / 2 ? width - width % side : width;
     const Index groups = ceil_div(squared, side);
     ahead.plan(steps * Isa::lanes * Index{sizeof(double)}, groups * (groups + 1) / 2);
     Stretches stretches;
@@ -31,16 +31,18 @@ void multiply_inner(const Panel& panel, Index width, Index steps, Partials parti
       for (Index j = i; j < width; j += j < squared ? side : 1) {
         const TileJob job{i * panel.stride, j * panel.stride, steps,
                           partials.packs + (i * partials.side + j) * Isa::lanes, partials.side * Isa::lanes};
-        if (j >= squared) {
-          multiply_tile<Isa, Form::inner, Mode, side, 1>(panel, job, nullptr);
-          continue;
+        if (j < squared) ahead.next(stretches);
+        if constexpr (side > 2) {
+          if (j >= squared) {
+            multiply_tile<Isa, Form::inner, Mode, side, 1>(panel, job, nullptr);
+            continue;
+          }
+          if (j == i) {
+            multiply_tile<Isa, Form::inner, Mode, side, side, true>(panel, job, &stretches);
+            continue;
+          }
         }
-        ahead.next(stretches);
-        if (j == i) {
-          multiply_tile<Isa, Form::inner, Mode, side, side, true>(panel, job, &stretches);
-        } else {
-          multiply_tile<Isa, Form::inner, Mode, side, side>(panel, job, &stretches);
-        }
+        multiply_tile<Isa, Form::inner, Mode, side, side>(panel, job, &stretches);
       }
     }
   });
@@ -94,7 +96,7 @@ void multiply_outer(const Panel& panel, Region region, Index steps, WordMatrix& 
           ahead.next(stretches);
           multiply_tile<Isa, Form::outer, Mode, tile.rows, tile.cols>(panel, job, &stretches);
           strip += tile.cols;
-        } else {
+        } else if constexpr (tile.cols > 1) {
           multiply_tile<Isa, Form::outer, Mode, tile.rows, 1>(panel, job, nullptr);
           strip += 1;
         }

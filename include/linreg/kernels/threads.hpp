@@ -54,24 +54,29 @@ inline double work_of_reading(Index rows, Index cols) {
   return work_per_element * static_cast<double>(rows) * static_cast<double>(cols);
 }
 
-/// Calls `task(i)` for each i below `tasks`, in any order.
-void parallel_for([[maybe_unused]] int team, Index tasks, const auto& task) {
 #if defined(_OPENMP)
-  if (team > 1) {
-    std::exception_ptr error;  // which would end the program if it left the parallel region
-    std::atomic<Index> next = team;
+/// The library's one parallel region. Each thread starts on its own task, and then takes the next.
+inline void run_team(int team, Index tasks, const void* task, void (*call)(const void*, Index)) {
+  std::exception_ptr error;  // which would end the program if it left the region
+  std::atomic<Index> next = team;
 #pragma omp parallel for schedule(static, 1) num_threads(team)
-    for (int thread = 0; thread < team; ++thread) {
-      try {
-        for (Index i = thread; i < tasks; i = next++) task(i);
-      } catch (...) {
+  for (int thread = 0; thread < team; ++thread) {
+    try {
+      for (Index i = thread; i < tasks; i = next++) call(task, i);
+    } catch (...) {
 #pragma omp critical(linreg_exception)
-        error = std::current_exception();
-      }
+      error = std::current_exception();
     }
-    if (error) std::rethrow_exception(error);
-    return;
   }
+  if (error) std::rethrow_exception(error);
+}
+#endif
+
+/// Calls `task(i)` for each i below `tasks`, in any order.
+template <class Task>
+void parallel_for([[maybe_unused]] int team, Index tasks, const Task& task) {
+#if defined(_OPENMP)
+  if (team > 1) return run_team(team, tasks, &task, [](const void* erased, Index i) { (*static_cast<const Task*>(erased))(i); });
 #endif
   for (Index i = 0; i < tasks; ++i) task(i);
 }

@@ -37,6 +37,16 @@ LINREG_INLINE void add_product(Words<Pack<Isa>>& sum, const Words<Pack<Isa>>& a,
   }
 }
 
+/// Left operand i of a tile: a strip of its own in the inner form, one lane of a strip in the outer.
+template <class Isa, Form Lie>
+LINREG_INLINE Pack<Isa> left_operand(const double* first, Index i, [[maybe_unused]] Index stride) {
+  if constexpr (Lie == Form::inner) {
+    return Pack<Isa>::load(first + i * stride);
+  } else {
+    return Pack<Isa>::all(first[i]);
+  }
+}
+
 /// Where a tile's operands and results are.
 struct TileJob {
   Index left;               ///< the offset in the panel of the first left operand
@@ -46,47 +56,68 @@ struct TileJob {
   Index out_stride;         ///< doubles from one row of them to the next
 };
 
+/// Adds a tile's double-word sums, less the constants that they started from, to `job.out`.
+template <class Isa, Form Lie>
+LINREG_INLINE void commit_tile(const Panel& panel, const TileJob& job, const Words<Pack<Isa>>* sums,
+                               int rows, int cols, bool triangle) {
+  using P = Pack<Isa>;
+  const double* const bounds = panel.high + panel.bound_offset();
+  LINREG_NO_UNROLL
+  for (Index i = 0; i < rows; ++i) {
+    const P left = left_operand<Isa, Lie>(bounds + job.left, i, panel.stride);
+    LINREG_NO_UNROLL
+    for (Index j = triangle ? i : 0; j < cols; ++j) {
+      const Words<P>& sum = sums[i * cols + j];
+      const P start = rounded(left * P::load(bounds + job.right + j * panel.stride));
+      const Index place = i * job.out_stride + j * P::lanes;
+      double* const high = job.out.high + place;
+      double* const low = job.out.low + place;
+      store_words(add(load_words<Isa>(high, low), {sum.high - start, sum.low}), high, low);
+    }
+  }
+}
+
 /// Adds Rows × Cols sums of products to `job.out`; with Triangle, those on or above the diagonal.
+/// Meanwhile it fetches `ahead`, if that is not null.
 template <class Isa, Form Lie, Arithmetic Mode, int Rows, int Cols, bool Triangle = false>
 LINREG_INLINE void multiply_tile(const Panel& panel, const TileJob& job, const Stretches* ahead) {
   using P = Pack<Isa>;
   const Index stride = panel.stride;
-  const auto left = [&](const double* plane, int i, Index at) LINREG_INLINE_LAMBDA {
-    return Lie == Form::inner ? P::load(plane + job.left + i * stride + at)
-                              : P::all(plane[job.left + i + at]);
-  };
-  const auto right = [&](const double* plane, int j, Index at) LINREG_INLINE_LAMBDA {
-    return P::load(plane + job.right + j * stride + at);
-  };
-  const auto operand = [&](const auto& side, int k, Index at) LINREG_INLINE_LAMBDA {
-    return Words<P>{side(panel.high, k, at),
-                    Mode == Arithmetic::two_word ? side(panel.low, k, at) : P::zero()};
-  };
-  const auto start = [&](int i, int j) LINREG_INLINE_LAMBDA {
-    const Index bound = panel.bound_offset();
-    return Mode == Arithmetic::plain
-               ? P::zero()
-               : rounded(left(panel.high, i, bound) * right(panel.high, j, bound));
-  };
-
   Words<P> sums[Rows][Cols];
   LINREG_UNROLL
   for (int i = 0; i < Rows; ++i) {
     LINREG_UNROLL
-    for (int j = 0; j < Cols; ++j) sums[i][j] = {start(i, j), P::zero()};
+    for (int j = 0; j < Cols; ++j) {
+      sums[i][j].high = P::zero();
+      if constexpr (Mode != Arithmetic::plain) {
+        const double* const bounds = panel.high + panel.bound_offset();
+        sums[i][j] = {rounded(left_operand<Isa, Lie>(bounds + job.left, i, stride) * P::load(bounds + job.right + j * stride)), P::zero()};
+      }
+    }
   }
 
   Index at = 0;
   do {
     // A step covers a pack of rows in the inner form, and one row in the outer.
-    if (Lie == Form::inner && ahead != nullptr) ahead->fetch(at * Index{sizeof(double)});
-    if (Lie == Form::outer && ahead != nullptr && at % (8 * P::lanes) == 0) ahead->fetch(at / P::lanes * Index{sizeof(double)});
+    if (ahead != nullptr && (Lie == Form::inner || at % (8 * P::lanes) == 0)) {
+      ahead->fetch((Lie == Form::inner ? at : at / P::lanes) * Index{sizeof(double)});
+    }
     Words<P> b[Cols];
     LINREG_UNROLL
-    for (int j = 0; j < Cols; ++j) b[j] = operand(right, j, at);
+    for (int j = 0; j < Cols; ++j) {
+      b[j].high = P::load(panel.high + job.right + j * stride + at);
+      if constexpr (Mode == Arithmetic::two_word) b[j].low = P::load(panel.low + job.right + j * stride + at);
+    }
     LINREG_UNROLL
     for (int i = 0; i < Rows; ++i) {
-      const Words<P> a = Triangle ? b[i % Cols] : operand(left, i, at);
+      Words<P> a;
+      if constexpr (Triangle) {
+        a.high = b[i].high;
+        if constexpr (Mode == Arithmetic::two_word) a.low = b[i].low;
+      } else {
+        a.high = left_operand<Isa, Lie>(panel.high + job.left + at, i, stride);
+        if constexpr (Mode == Arithmetic::two_word) a.low = left_operand<Isa, Lie>(panel.low + job.left + at, i, stride);
+      }
       LINREG_UNROLL
       for (int j = 0; j < Cols; ++j) {
         if (!Triangle || j >= i) add_product<Mode>(sums[i][j], a, b[j]);
@@ -95,22 +126,22 @@ LINREG_INLINE void multiply_tile(const Panel& panel, const TileJob& job, const S
     at += P::lanes;
   } while (at < job.steps * P::lanes);
 
+  [[maybe_unused]] Words<P> stored[Rows * Cols];  // in memory, so that `commit_tile` can be a short loop
   LINREG_UNROLL
   for (int i = 0; i < Rows; ++i) {
     LINREG_UNROLL
     for (int j = 0; j < Cols; ++j) {
       if (Triangle && j < i) continue;
-      const Index place = i * job.out_stride + Index{j} * P::lanes;
-      double* const high = job.out.high + place;
       if constexpr (Mode == Arithmetic::plain) {
-        (P::load(high) + sums[i][j].high).store(high);
+        double* const out = job.out.high + i * job.out_stride + Index{j} * P::lanes;
+        (P::load(out) + sums[i][j].high).store(out);
       } else {
-        double* const low = job.out.low + place;
-        const Words<P> sum{sums[i][j].high - start(i, j), sums[i][j].low};
-        store_words(add(load_words<Isa>(high, low), sum), high, low);
+        stored[i * Cols + j].high = sums[i][j].high;
+        stored[i * Cols + j].low = sums[i][j].low;
       }
     }
   }
+  if constexpr (Mode != Arithmetic::plain) commit_tile<Isa, Lie>(panel, job, stored, Rows, Cols, Triangle);
 }
 
 }  // namespace linreg::detail

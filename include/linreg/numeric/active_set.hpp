@@ -71,7 +71,7 @@ class ActiveSet {
   Index size() const { return beta_.size(); }
   const Variable& variable(Index j) const { return variables_[static_cast<std::size_t>(j)]; }
   const Free& free(Index k) const { return free_[static_cast<std::size_t>(k)]; }
-  auto factor(Index count) const { return factor_.topLeftCorner(count, count).template triangularView<Eigen::Upper>(); }
+  auto factor(Index count) { return factor_.topLeftCorner(count, count).template triangularView<Eigen::Upper>(); }
 
   void adopt(const Matrix<Real>& h, const std::vector<Variable>& variables) {
     const bool stale = std::ranges::any_of(free_, [&](const Free& f) { return variables[static_cast<std::size_t>(f.index)].l2 != variable(f.index).l2; });

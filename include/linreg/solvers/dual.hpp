@@ -26,7 +26,7 @@ class DualProblem {
     check_some_weight(static_cast<double>(data.rows - anchor_));
   }
 
-  Solution solve() {
+  [[gnu::cold]] Solution solve() {
     const Index n = data_.rows;
     const Elimination<DoubleWord> rows = eliminate_rows();
     // Column j of the basis says how much of pivot row j each row holds.
@@ -59,7 +59,7 @@ class DualProblem {
   }
 
  private:
-  Elimination<DoubleWord> eliminate_rows() {
+  [[gnu::cold]] Elimination<DoubleWord> eliminate_rows() {
     const Index n = data_.rows;
     
     MomentSums sums;
@@ -103,7 +103,7 @@ class DualProblem {
   }
 
   /// Rows look dependent, too, when a few columns drown the rest. That must not pass for an answer.
-  void check_units() const {
+  [[gnu::cold]] void check_units() const {
     const Index p = data_.predictors;
     Buffer<> anchor(p);
     data_.x.read({anchor_, 1, 0, p}, anchor.data(), 0);
@@ -124,7 +124,7 @@ class DualProblem {
   }
 
   /// slopes = Xᵀα in double words, where α weighs the differences from the anchor row.
-  void combine_rows(WordPointer<double> alpha, WordPointer<double> slopes) const {
+  [[gnu::cold]] void combine_rows(WordPointer<double> alpha, WordPointer<double> slopes) const {
     const Index n = data_.rows;
     DoubleWord total = 0;
     for (Index i = 0; i < n; ++i) {

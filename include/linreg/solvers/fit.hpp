@@ -95,6 +95,11 @@ LinearModel<Scalar, Targets> model_of(Solution&& solution) {
   }
 }
 
+template <class T>
+inline constexpr bool is_moments = false;
+template <class Scalar>
+inline constexpr bool is_moments<Moments<Scalar>> = true;
+
 /// The model of y on X: for several targets if the type of y is a matrix.
 template <class XData, class YData>
 using ModelOf = LinearModel<ScalarOf<XData, YData>, VectorData<YData> ? 1 : Eigen::Dynamic>;
@@ -131,9 +136,12 @@ LinearModel<Scalar, Eigen::Dynamic> fit_targets(const Moments<Scalar>& moments, 
   return detail::model_of<Scalar, Eigen::Dynamic>(detail::solve(moments.sums(), options));
 }
 
-template <SparseData Sparse, class... Rest>
-void fit(const Sparse& /*X*/, const Rest&... /*rest*/) {
-  static_assert(!SparseData<Sparse>, "fit would make a sparse X dense: use linreg::fit_iterative");
+/// Gives the commonest misuses one line of explanation, in place of a list of candidates.
+template <class XData, class YData, class... Rest>
+  requires(!detail::is_moments<XData> && !(DenseData<XData> && DenseData<YData>))
+void fit(const XData& /*X*/, const YData& /*y*/, const Rest&... /*rest*/) {
+  static_assert(!SparseData<XData>, "fit would make a sparse X dense: use linreg::fit_iterative");
+  static_assert(SparseData<XData>, "X and y must each be a dense Eigen expression, or a std::vector or std::span of numbers");
 }
 
 /// The θ that minimises ‖Aθ − y‖, for a design matrix that holds its own column of ones, if any.

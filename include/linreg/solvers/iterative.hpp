@@ -39,10 +39,10 @@ class IterativeModel : public LinearFunction<Scalar> {
   Index iterations() const { return iterations_; }
   bool converged() const { return converged_; }
 
+  using typename LinearFunction<Scalar>::Real;
   using LinearFunction<Scalar>::predict;
   template <SparseData Sparse>
   Vector<Scalar> predict(const Sparse& X) const {
-    using Real = detail::Work<Scalar>;
     detail::check_columns(X.cols(), "X", this->columns());
     const Vector<Real> slopes = this->affine().slopes();
     Vector<Scalar> result = ((X.template cast<Real>() * slopes).array() + this->affine().intercept).template cast<Scalar>();

@@ -128,7 +128,8 @@ PenalizedModel<Scalar> fit_lasso(const Moments<Scalar>& moments, const LassoOpti
     Index k = 0;
     for (const Vector<double>& beta : betas) {
       const auto parameters = static_cast<double>((beta.array() != 0).count() + (options.intercept ? 1 : 0));
-      errors(k++) = detail::generalized_error(1 - beta.dot(2 * problem.with_y - problem.of_x * beta), parameters, rows);
+      const Vector<double> fitted = problem.of_x * beta;
+      errors(k++) = detail::generalized_error(1 - beta.dot(2 * problem.with_y - fitted), parameters, rows);
     }
     return errors;
   });

@@ -91,7 +91,8 @@ struct FoldMoments {
         }
         residual(width - 1) = -1 / frame.scale[width - 1];
         residual /= y_sd;
-        squares(l, k) = std::max<Real>(residual.dot(products * residual), 0);
+        const Vector<Real> image = products * residual;
+        squares(l, k) = std::max<Real>(residual.dot(image), 0);
       }
     });
     return squares.rowwise().sum() / all.at(0, 0);

@@ -9,7 +9,7 @@
 
 namespace linreg::detail {
 
-inline void minimize_norm(const LeastSquares<DoubleWord>& problem, Solution& solution, Execution execution) {
+[[gnu::cold]] inline void minimize_norm(const LeastSquares<DoubleWord>& problem, Solution& solution, Execution execution) {
   const Index nullity = std::ssize(solution.report.dropped);
   const Index width = solution.targets.cols();
   WordMatrix null_space(nullity, width, true);

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
+#include <limits>
 #include <utility>
 #include <vector>
 
@@ -20,41 +20,6 @@ struct Range {
   Scalar upper = 0;
 };
 
-namespace detail {
-
-/// Whether `slope(x)`, a polynomial of the given degree, keeps one sign on the range and is not 0.
-///
-/// In the angle t of x = middle + half·cos t, Bernstein's inequality bounds its second derivative by
-/// degree² times its maximum, so between two points it cannot dip further than a known parabola.
-bool keeps_its_sign(const auto& slope, Index degree, Range<double> range) {
-  const double half = range.upper / 2 - range.lower / 2;
-  const auto at = [&](double t) { return static_cast<double>(slope(range.lower + half + half * std::cos(t))); };
-  const Index pieces = 2 * degree + 1;
-  const double width = std::numbers::pi / static_cast<double>(pieces);
-  Buffer<> values(pieces + 1);
-  double peak = 0;
-  for (Index i = 0; i <= pieces; ++i) {
-    values[i] = at(width * static_cast<double>(i));
-    if (!is_finite(values[i])) return false;
-    if (std::abs(values[i]) > std::abs(peak)) peak = values[i];
-  }
-  if (peak == 0) return false;
-  constexpr double level_enough = -1e-10;  // of the peak: a dip that rounding could have made
-  const double sag = 1.5 * static_cast<double>(degree * degree) / 8;
-  const auto holds = [&](const auto& self, double t, double span, double left, double right) -> bool {
-    if (std::min(left, right) < level_enough) return false;
-    if (std::min(left, right) - sag * span * span >= 2 * level_enough) return true;
-    const double middle = at(t + span / 2) / peak;
-    return self(self, t, span / 2, left, middle) && self(self, t + span / 2, span / 2, middle, right);
-  };
-  for (Index i = 0; i < pieces; ++i) {
-    if (!holds(holds, width * static_cast<double>(i), width, values[i] / peak, values[i + 1] / peak)) return false;
-  }
-  return true;
-}
-
-}  // namespace detail
-
 template <std::floating_point Scalar>
 class PolynomialModel {
  public:
@@ -62,8 +27,7 @@ class PolynomialModel {
 
   PolynomialModel(detail::NewtonBasis basis, LinearModel<Real> in_basis, Vector<Scalar> powers, Range<Scalar> range)
       : basis_(std::move(basis)), in_basis_(std::move(in_basis)), powers_(std::move(powers)), range_(range),
-        monotonic_(degree() > 0 && detail::keeps_its_sign([this](double x) { return evaluate(x).slope; }, degree() - 1,
-                                                          {static_cast<double>(range.lower), static_cast<double>(range.upper)})) {}
+        monotonic_(is_monotonic()) {}
 
   /// The degree used: less than was asked for if the distinct x values do not support that.
   Index degree() const { return std::ssize(basis_); }
@@ -118,6 +82,34 @@ class PolynomialModel {
       point = {point.value * step + coefficient(k), point.slope * step + point.value * factor.scale};
     }
     return point;
+  }
+
+  bool is_monotonic() const {
+    const Real half = Real{range_.upper} / 2 - Real{range_.lower} / 2;
+    const Real rise = evaluate(range_.upper).value - evaluate(range_.lower).value;
+    if (rise == 0 || !detail::is_finite(rise)) return false;
+    std::vector<Real> taylor(basis_.size() + 1);
+    return keeps_direction(range_.lower + half, half, rise, taylor);
+  }
+
+  /// Whether the slope has the sign of `rise` within `radius` of `middle`. Its Taylor series there
+  /// either proves that, or refutes it at the middle, or else each half is tried. A dip below 1e-10
+  /// of the mean slope is rounding, as in the flat point of x³.
+  bool keeps_direction(Real middle, Real radius, Real rise, std::vector<Real>& taylor) const {
+    std::fill(taylor.begin(), taylor.end(), 0);
+    taylor[0] = coefficient(degree());
+    for (std::size_t k = basis_.size(); k-- > 0;) {
+      const Real step = (middle - basis_[k].node) * basis_[k].scale;
+      for (std::size_t j = basis_.size() - k; j > 0; --j) taylor[j] = taylor[j] * step + taylor[j - 1] * (radius * basis_[k].scale);
+      taylor[0] = taylor[0] * step + coefficient(static_cast<Index>(k));
+    }
+    Real sway = 0;
+    for (std::size_t j = 2; j < taylor.size(); ++j) sway += static_cast<Real>(j) * std::abs(taylor[j] / rise);
+    const Real slack = 1e-10 * radius / (Real{range_.upper} - Real{range_.lower});
+    const Real slope = taylor[1] / rise;
+    if (!detail::is_finite(slope) || slope < -slack) return false;
+    if ((detail::is_finite(sway) && slope - sway >= -2 * slack) || slack < 1e-25) return true;
+    return keeps_direction(middle - radius / 2, radius / 2, rise, taylor) && keeps_direction(middle + radius / 2, radius / 2, rise, taylor);
   }
 
   static Scalar checked(Real value, double x) {

@@ -160,7 +160,8 @@ LinearFunction<Scalar> fit_quantile(const Dataset& data, double tau, const Quant
     }
   });
 
-  Vector<Real> gamma = kept.empty() ? Vector<Real>() : QuantileProblem<Real>(q, y, weights, tau, execution).solve() / unit;
+  Vector<Real> gamma = Vector<Real>::Zero(q.cols());
+  if (!kept.empty() && !y.isZero(0)) gamma = QuantileProblem<Real>(q, y, weights, tau, execution).solve() / unit;
   if (squares.factor.centred) gamma(0) += function.level / map(0, 0);
   const Vector<Real> parameters = map * gamma;
   function.level = parameters(0);

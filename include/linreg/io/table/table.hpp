@@ -119,13 +119,23 @@ class Table {
   /// Days since 1970-01-01, with any time of day as the fraction.
   Vector<double> dates(const ColumnKey& key) const;
 
-  /// The table without the rows that lack any of these columns.
-  [[nodiscard]] Table drop_missing(const ColumnKeys& keys) const {
+  /// For each row, whether it lacks any of these columns.
+  std::vector<bool> missing(const ColumnKeys& keys) const {
     const std::vector<Index> wanted = positions(keys);
-    std::vector<detail::TableRow> kept;
+    std::vector<bool> lacking;
     for (const detail::TableRow& row : rows_) {
       check_width(row);
-      if (std::ranges::none_of(wanted, [&](Index j) { return lacks(row, j); })) kept.push_back(row);
+      lacking.push_back(std::ranges::any_of(wanted, [&](Index j) { return lacks(row, j); }));
+    }
+    return lacking;
+  }
+
+  /// The table without the rows that lack any of these columns.
+  [[nodiscard]] Table drop_missing(const ColumnKeys& keys) const {
+    const std::vector<bool> lacking = missing(keys);
+    std::vector<detail::TableRow> kept;
+    for (std::size_t i = 0; i < rows_.size(); ++i) {
+      if (!lacking[i]) kept.push_back(rows_[i]);
     }
     const Index dropped = dropped_ + rows() - std::ssize(kept);
     return {storage_, std::move(kept), dropped};

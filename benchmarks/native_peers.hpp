@@ -1,0 +1,51 @@
+// The peers that are C++ or C, and the machine's own limits. They live in a shared library that is
+// compiled with -O3 -march=native, behind raw pointers, so that none of it mixes with linreg's -O2.
+#pragma once
+
+#include <cstddef>
+
+#define PEER __attribute__((visibility("default")))
+
+namespace peers {
+
+using Index = std::ptrdiff_t;
+
+struct Data {
+  const double* x;
+  Index rows;
+  Index cols;
+  bool by_rows;
+  Index stride;  ///< between columns, or rows
+  const double* y;
+};
+
+/// Each writes `cols` slopes, and fits an intercept too.
+PEER void eigen_normal_equation(Data data, double* slopes);
+PEER void blas_normal_equation(Data data, double* slopes);
+PEER void lapack_qr(Data data, double* slopes);
+PEER void lapack_svd(Data data, double* slopes);
+PEER void gsl_streamed(Data data, Index chunk, double* slopes);
+
+/// These write the intercept first, if there is one, and take X as the whole design.
+PEER void eigen_qr(Data data, double* theta);
+PEER void lapack_qr_of_design(Data data, double* theta);
+PEER void eigen_descent(Data data, double rate, int iterations, double* theta);
+
+struct Sparse {
+  Index rows;
+  Index cols;
+  const int* starts;
+  const int* indices;
+  const double* values;
+  bool by_rows;
+};
+PEER void eigen_lscg(Sparse x, const double* y, double tolerance, double* slopes);
+
+/// Reads `count` doubles once, on all cores.
+PEER double read_once(const double* data, Index count);
+/// Writes `count` doubles once, on all cores.
+PEER void fill_once(double* data, Index count);
+/// Does this many multiply-adds in registers, on all cores.
+PEER double multiply_adds(double count);
+
+}  // namespace peers

@@ -1,0 +1,31 @@
+# The peers in R. Answers the requests of peers.hpp, one line each.
+suppressWarnings(suppressMessages({library(glmnet); library(quantreg)}))
+data <- new.env()
+
+# Each returns the call to time.
+peers <- list(
+  lasso_path = function(X, y) function() {
+    path <- glmnet(X, y, lambda = data$penalties[, 1])
+    path$beta[, ncol(path$beta)]
+  },
+  quantile = function(X, y, tau, method) {
+    A <- cbind(1, X)
+    function() suppressWarnings(rq.fit(A, y, as.numeric(tau), method))$coefficients[-1]
+  })
+
+requests <- file("stdin", "r")
+while (length(line <- readLines(requests, 1)) > 0) {
+  words <- strsplit(line, " ")[[1]]
+  if (words[1] == "load") {
+    size <- as.numeric(words[3:4])
+    data[[words[2]]] <- matrix(readBin(words[2], "double", prod(size)), size[1])
+    cat("0\n")
+  } else {
+    call <- do.call(peers[[words[2]]], c(list(data$X, data$y[, 1]), words[-(1:2)]))
+    gc()
+    start <- Sys.time()
+    answer <- call()
+    cat(sprintf("%.17g", c(as.numeric(Sys.time() - start, units = "secs"), answer)), "\n")
+  }
+  flush(stdout())
+}

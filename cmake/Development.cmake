@@ -1,0 +1,16 @@
+# Settings for the project's own programs. None of them reaches a user of linreg::linreg.
+
+option(LINREG_WERROR "Treat warnings in the project's own programs as errors" OFF)
+
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# With no build type, compile as most users do.
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CXX_FLAGS MATCHES "-O")
+  add_compile_options(-O2)
+endif()
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wold-style-cast
+  $<$<BOOL:${LINREG_WERROR}>:-Werror>)
+
+find_package(nlohmann_json 3 REQUIRED)
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI QUIET COMPONENTS CXX)

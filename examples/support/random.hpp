@@ -1,0 +1,51 @@
+// Seeded random numbers that are the same with every standard library.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <numbers>
+
+#include "linreg/core/folds.hpp"
+
+namespace example {
+
+class Random {
+ public:
+  explicit Random(std::uint64_t seed) : seed_(linreg::detail::random_bits(seed, 0)) {}
+
+  double uniform(double from = 0, double to = 1) { return from + (to - from) * linreg::detail::random_fraction(seed_, drawn_++); }
+  linreg::Index below(linreg::Index count) { return static_cast<linreg::Index>(uniform() * static_cast<double>(count)); }
+  double normal() {
+    const double radius = std::sqrt(-2 * std::log(1 - uniform()));
+    return radius * std::cos(uniform(0, 2 * std::numbers::pi));
+  }
+
+  linreg::Vector<double> uniforms(linreg::Index rows, double from, double to) {
+    linreg::Vector<double> result(rows);
+    for (double& x : result) x = uniform(from, to);
+    return result;
+  }
+  linreg::Matrix<double> normal(linreg::Index rows, linreg::Index cols) {
+    linreg::Matrix<double> result(rows, cols);
+    for (double& x : result.reshaped()) x = normal();
+    return result;
+  }
+  linreg::Vector<double> normal(linreg::Index rows) { return normal(rows, 1); }
+
+  /// Columns of unit size, with singular values that fall evenly by a factor of about `kappa`.
+  linreg::Matrix<double> conditioned(linreg::Index rows, linreg::Index cols, double kappa) {
+    linreg::Matrix<double> x = normal(rows, cols);
+    for (linreg::Index j = 1; j < cols; ++j) x.col(j) *= std::pow(kappa, -static_cast<double>(j) / static_cast<double>(cols - 1));
+    for (int reflection = 0; reflection < 3; ++reflection) {
+      const linreg::Vector<double> v = normal(cols).normalized();
+      x -= 2 * (x * v) * v.transpose();
+    }
+    return x * (std::sqrt(static_cast<double>(rows)) * x.colwise().norm().cwiseInverse()).asDiagonal();
+  }
+
+ private:
+  std::uint64_t seed_;
+  linreg::Index drawn_ = 0;
+};
+
+}  // namespace example

@@ -1,0 +1,111 @@
+option(LINREG_TEST_TABLES "Run the tests that read tables, which libc++ 19 cannot compile" ON)
+
+find_package(Catch2 REQUIRED)
+find_package(Threads REQUIRED)
+
+add_library(test_support INTERFACE)
+target_include_directories(test_support INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(test_support INTERFACE
+  LINREG_SOURCE_DIR="${PROJECT_SOURCE_DIR}" LINREG_REFERENCE_DATA="${LINREG_REFERENCE_DATA}")
+target_link_libraries(test_support INTERFACE linreg::linreg nlohmann_json::nlohmann_json Threads::Threads)
+if(Catch2_VERSION VERSION_LESS 3)
+  add_library(catch_main STATIC support/main.cpp)
+  target_compile_options(catch_main PRIVATE -O0)
+  target_link_libraries(catch_main PUBLIC Catch2::Catch2)
+  target_link_libraries(test_support INTERFACE catch_main)
+else()
+  target_link_libraries(test_support INTERFACE Catch2::Catch2WithMain)
+endif()
+
+# The files of a group compile as one, which shares the cost of the kernels between them.
+add_executable(unit_tests)
+target_link_libraries(unit_tests PRIVATE test_support)
+set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+function(add_group group)
+  list(TRANSFORM ARGN APPEND _test.cpp)
+  target_sources(unit_tests PRIVATE ${ARGN})
+  set_source_files_properties(${ARGN} PROPERTIES UNITY_GROUP ${group})
+  foreach(file IN LISTS ARGN)
+    cmake_path(GET file STEM name)
+    add_test(NAME ${name} COMMAND unit_tests --filenames-as-tags "[#${name}]~[reference]")
+    set_tests_properties(${name} PROPERTIES LABELS unit)
+  endforeach()
+endfunction()
+
+add_group(kernels base/double_word kernels/cross_products kernels/vector_kernels numeric/numeric
+  core/loss core/folds preprocessing/transforms)
+add_group(fits core/moments solvers/accuracy solvers/fit solvers/descent solvers/polynomial
+  solvers/local solvers/rolling)
+add_group(objectives solvers/penalized solvers/objectives solvers/iterative io/json)
+add_group(statistics analysis/statistics preprocessing/features)
+
+function(add_reference_test name)
+  if(LINREG_REFERENCE_DATA)
+    add_test(NAME ${name} COMMAND ${ARGN})
+  else()
+    add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "LINREG_REFERENCE_DATA is not set")
+    set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "is not set")
+  endif()
+endfunction()
+
+if(LINREG_TEST_TABLES)
+  add_group(files io/table solvers/experiments solvers/nist analysis/against_r solvers/against_peers)
+  add_reference_test(reference_data unit_tests "[reference]")
+  set_tests_properties(reference_data PROPERTIES LABELS unit)
+endif()
+
+# Programs of their own.
+function(add_test_program name source)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE test_support)
+  target_compile_options(${name} PRIVATE ${ARGN})
+  add_test(NAME ${name} COMMAND ${name})
+endfunction()
+
+# With FMA enabled, the compiler can contract as well as reassociate.
+add_test_program(fast_math_tests solvers/accuracy_test.cpp -O2 -ffast-math -ffp-contract=fast -march=native)
+target_link_options(fast_math_tests PRIVATE -ffast-math)
+set_tests_properties(fast_math_tests PROPERTIES LABELS fast_math)
+add_test_program(allocation_tests allocation_test.cpp -O1)
+
+# This also links a second file that includes every header.
+file(GLOB pages ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+add_custom_command(OUTPUT docs_test.cpp DEPENDS docs.cmake ${pages} ${PROJECT_SOURCE_DIR}/examples/quick_start.cpp
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=docs_test.cpp -P ${CMAKE_CURRENT_SOURCE_DIR}/docs.cmake)
+add_test_program(docs_tests "docs_test.cpp;every_header.cpp" -O0 -Wno-unused)
+file(COPY ${PROJECT_SOURCE_DIR}/data DESTINATION .)
+
+get_target_property(eigen_include Eigen3::Eigen INTERFACE_INCLUDE_DIRECTORIES)
+add_test(NAME misuse COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/misuse_test.sh ${CMAKE_CXX_COMPILER}
+  -I${PROJECT_SOURCE_DIR}/include -isystem ${eigen_include})
+foreach(way moved_prefix fetch_content subdirectory tarball deb)
+  add_test(NAME package_${way} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check.sh ${way}
+    ${PROJECT_SOURCE_DIR} ${CMAKE_CXX_COMPILER} ${eigen_include})
+endforeach()
+
+# Open MPI needs leave to run as root, as in a container, and to put more ranks than cores on a machine.
+set(mpi_environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+  OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+  OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo)
+if(MPI_CXX_FOUND)
+  add_executable(mpi_test mpi_test.cpp)
+  target_compile_options(mpi_test PRIVATE -O0)
+  target_link_libraries(mpi_test PRIVATE linreg::linreg MPI::MPI_CXX)
+  foreach(ranks 1 2 4)
+    add_test(NAME mpi_${ranks} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:mpi_test>)
+    set_tests_properties(mpi_${ranks} PROPERTIES ENVIRONMENT "${mpi_environment}" TIMEOUT 120)
+  endforeach()
+endif()
+
+if(LINREG_BUILD_EXAMPLES)
+  set(script ${CMAKE_CURRENT_SOURCE_DIR}/examples_test.sh)
+  set(folders ${PROJECT_BINARY_DIR}/examples ${PROJECT_SOURCE_DIR})
+  foreach(part tutorials tables forecast)
+    add_test(NAME examples_${part} COMMAND ${script} ${part} ${folders})
+  endforeach()
+  add_reference_test(examples_originals ${script} originals ${folders} ${LINREG_REFERENCE_DATA})
+  if(MPI_CXX_FOUND)
+    add_test(NAME examples_distributed COMMAND ${script} distributed ${folders})
+    set_tests_properties(examples_distributed PROPERTIES ENVIRONMENT "${mpi_environment}" TIMEOUT 120)
+  endif()
+endif()

@@ -1,0 +1,4 @@
+// Linked beside the docs' code, so that a definition that is not inline fails the build.
+#include "linreg/io/json.hpp"
+#include "linreg/io/table.hpp"
+#include "linreg/linreg.hpp"

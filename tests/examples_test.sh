@@ -1,0 +1,98 @@
+#!/usr/bin/env bash
+# examples_test.sh PART PROGRAMS SOURCE [REFERENCE_DATA]: runs the examples as a user would.
+set -euo pipefail
+part=$1 source=$3 reference=${4:-}
+PATH=$2:$PATH
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+# prints PATTERN COMMAND...: the command succeeds, and its output matches.
+prints() {
+  "${@:2}" > out.txt
+  grep -qE -- "$1" out.txt || { cat out.txt; echo "FAILED: ${*:2} should print $1"; exit 1; }
+}
+# refuses PATTERN COMMAND...: the command fails, and says this on stderr.
+refuses() {
+  if "${@:2}" > /dev/null 2> err.txt || ! grep -qE -- "$1" err.txt; then cat err.txt; echo "FAILED: ${*:2} should refuse with $1"; exit 1; fi
+}
+# within LABEL LOW HIGH: the last output has a number in that range on the line with the label.
+within() { awk -v label="$1" -v low="$2" -v high="$3" 'index($0, label) { print; ok = $NF + 0 >= low && $NF + 0 <= high } END { exit !ok }' out.txt; }
+
+tutorials() {
+  prints 'Tomorrow: 3.516' quick_start
+  prints 'ratio' vectorization --size 10000
+  prints '4.25 GW \(95% interval 3.23 to 5.27' peak_demand
+  grep -q 'Instruction set: ' out.txt
+  prints 'degree used +79' polynomial_demand --degree 193
+  prints 'Degree 3, RMSE 5\.' cubic_fit
+  prints 'RMSE with it +0\.5' regularization
+  [ "$(grep -l '</svg>' pictures/*.svg | wc -l)" = 14 ]
+  prints 'gnuplot is not installed' env PATH=/nowhere "$(command -v peak_demand)"
+  grep -q '4.25 GW' out.txt
+  refuses 'no such file' peak_demand nowhere
+  generate_data .
+  cmp data1.txt "$source/data/data1.txt"
+}
+
+tables() {
+  local name="it's \`touch x\`@y_1"
+  printf '"";"%s";kind;note;y\n1;1,5;a;p;2\n2;2;b;q;5\n3;4;a;r;4,5\n4;NA;b;s;1\n5;5;b;t;8\n6;7;a;u;7\n' "$name" > odd.csv
+  refuses 'line 5, column 1.*missing' fit_table odd.csv --target y
+  prints 'Dropped 1 rows' fit_table odd.csv --target Y --categories kind --drop-missing --save model.json
+  grep -q 'Left out "": row labels' out.txt
+  grep -q 'Left out "note"' out.txt
+  grep -q '^kind=b ' out.txt
+  prints 'fit.svg' fit_table odd.csv --target "$name" --features y --drop-missing --plots .
+  grep -qF "$name" fit.svg
+  [ ! -e x ]
+  printf 'KIND,"%s"\nb,NA\nb,5\n' "$name" > new.csv
+  prints '^2,7\.9[0-9]*,[0-9.]+,[0-9.]+$' fit_table new.csv --model model.json --drop-missing
+  printf 'kind,"%s"\nc,5\n' "$name" > new.csv
+  refuses 'line 2: the model has not seen "c"' fit_table new.csv --model model.json
+  refuses 'overwrite' fit_table odd.csv --target y --save odd.csv
+  refuses 'no column is named "z"' fit_table odd.csv --target z
+
+  local data=$source/data/data.txt
+  prints '^temperature +0.0794486 +0.00542444' fit_table "$data" --target 2
+  prints 'z\(temperature\)\*z\(population\)' fit_table "$data" --target demand --degree 2 --weights population --features 0,1
+  for method in ridge lasso nonnegative huber quantile; do
+    prints 'temperature +0\.0[78]' fit_table "$data" --target demand --method $method --save model.json
+    prints '^80,[0-9.]+$' fit_table "$data" --model model.json
+  done
+  # Longer than a chunk, with a category that only the last row has.
+  awk 'BEGIN { print "x,kind,y"; for (i = 0; i < 900000; ++i) print i ",a," 2 * i + i % 2; print "0,b,7" }' > long.csv
+  prints '^kind=b +6.5 ' fit_table long.csv --target y --categories kind
+}
+
+forecast() {
+  local data=$source/data/daily_demand.csv
+  prints 'Forecast for 2026-01-01 at a high of 30' demand_forecast --temperature 30
+  within 'inside the 95%' 92 97
+  tail -n +2 out.txt > sorted.txt
+  { echo 'when,high,MW'; tail -n +3 "$data" | sort -t, -k2; } > shuffled.csv
+  refuses 'name it with --date-column' demand_forecast shuffled.csv
+  demand_forecast shuffled.csv --temperature 30 --date-column when --temperature-column high --load-column mw | tail -n +2 | cmp - sorted.txt
+  grep -v '^2025-03-0' "$data" > gaps.csv
+  prints 'scored on 355 days of 2025' demand_forecast gaps.csv
+  { cat "$data"; echo '2023-05-05,20,2'; } > twice.csv
+  refuses '2023-05-05 is on both line' demand_forecast twice.csv
+  head -n 500 "$data" > short.csv
+  refuses 'full calendar year' demand_forecast short.csv
+}
+
+distributed() {
+  for part in 0 1 2; do awk -v part=$part 'NR == 2 || (NR > 2 && NR % 3 == part)' "$source/data/data.txt" > part$part.txt; done
+  prints '^temperature +0.0794486 +0.00542444' mpiexec -n 2 distributed_fit --target demand part?.txt
+}
+
+originals() {
+  prints '27.897655, 26.674681' peak_demand "$reference/peak-demand"
+  prints 'degree 73 +2.41038604553' polynomial_demand "$reference/peak-demand"
+  prints 'days of 2017' demand_forecast "$reference/demand/temp_demand.csv"
+  within 'RMSE of the model' 0 0.075
+  within 'inside the 95%' 92 97
+  within 'under the 90th' 85 95
+}
+
+$part
