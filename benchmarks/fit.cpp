@@ -13,11 +13,14 @@ struct Case {
   double target;
 };
 
-Contestant limit(std::string name, auto work) { return native(std::move(name), work, [](double) { return Vec(); }); }
+Contestant limit(std::string name, auto work) {
+  return native(std::move(name), work, [](double) { return Vec(); });
+}
 
 /// Returns the speed-up. `memory` holds as many doubles as X and y.
 template <class Matrix>
-double race_fit(const std::string& label, const Matrix& X, const Vec& y, const Vec& memory, double target) {
+double race_fit(const std::string& label, const Matrix& X, const Vec& y, const Vec& memory,
+                double target) {
   const peers::Data data = data_of(X, y);
   const auto products = static_cast<double>(X.rows() * (X.cols() + 1) * (X.cols() + 2)) / 2;
   std::vector<Contestant> contestants{
@@ -26,8 +29,8 @@ double race_fit(const std::string& label, const Matrix& X, const Vec& y, const V
       limit("multiply", [&] { return peers::multiply_adds(products); }),
       compiled("Eigen", data, peers::eigen_normal_equation),
       compiled("dsyrk + dposv", data, peers::blas_normal_equation),
-      python().with(typename Matrix::PlainObject(X), y).peer("oneDAL", "onedal"),
-      python().peer("NumPy", "numpy_normal_equation")};
+      onedal().with(typename Matrix::PlainObject(X), y).peer("oneDAL", "onedal"),
+      python().with(typename Matrix::PlainObject(X), y).peer("NumPy", "numpy_normal_equation")};
   // These two are never near the best, so they run only where a target is set, and in one order.
   if (target > 0 && !Matrix::IsRowMajor) {
     contestants.push_back(compiled("dgels", data, peers::lapack_qr));
@@ -35,8 +38,12 @@ double race_fit(const std::string& label, const Matrix& X, const Vec& y, const V
   }
   const std::vector<Result> results = race(contestants);
   const Result& best = fastest(results, 3);
-  std::vector<std::string> cells{label, duration(results[0].seconds), duration(std::max(results[1].seconds, results[2].seconds))};
-  for (std::size_t k = 3; k < 9; ++k) cells.push_back(k >= results.size() ? "" : &results[k] == &best ? "*" + duration(best.seconds) + "*" : duration(results[k].seconds));
+  std::vector<std::string> cells{label, duration(results[0].seconds),
+                                 duration(std::max(results[1].seconds, results[2].seconds))};
+  for (std::size_t k = 3; k < 9; ++k)
+    cells.push_back(k >= results.size()    ? ""
+                    : &results[k] == &best ? "*" + duration(best.seconds) + "*"
+                                           : duration(results[k].seconds));
   cells.push_back(against(best.seconds / results[0].seconds, target));
   cells.push_back(agreement(best));
   row(cells);
@@ -45,13 +52,15 @@ double race_fit(const std::string& label, const Matrix& X, const Vec& y, const V
 
 void fit_table(const std::string& title) {
   table(title + ", on " + std::string(linreg::instruction_set()),
-        {"Shape", "linreg", "Floor", "Eigen", "dsyrk + dposv", "oneDAL", "NumPy", "dgels", "scikit-learn", "Speed-up (target)", "Answers differ by"});
+        {"Shape", "linreg", "Floor", "Eigen", "dsyrk + dposv", "oneDAL", "NumPy", "dgels",
+         "scikit-learn", "Speed-up (target)", "Answers differ by"});
 }
 
 Eigen::RowVector2d race_both_orders(const Case& size) {
   const Problem problem(size.rows, size.cols);
   const Vec memory = Vec::Ones(size.rows * (size.cols + 1));
-  const double by_columns = race_fit(shape(size.rows, size.cols), problem.X, problem.y, memory, size.target);
+  const double by_columns =
+      race_fit(shape(size.rows, size.cols), problem.X, problem.y, memory, size.target);
   return {by_columns, race_fit("by rows", RowMat(problem.X), problem.y, memory, size.target)};
 }
 
@@ -62,22 +71,42 @@ void fit_section() {
   Mat ratios(9, 2);
   std::string labels;
   Index k = 0;
-  for (const Case& size : {Case{80, 2, 1}, {1000, 8, 2}, {10'000, 16, 3}, {10'000'000, 2, 4}, {4'000'000, 8, 4}, {1'000'000, 32, 4}, {250'000, 128, 2}, {50'000, 512, 1.5}, {20'000, 2000, 1.1}}) {
-    labels += concat(k > 0 ? ", \"" : "\"", grouped(size.rows), "\\n× ", grouped(size.cols), "\" ", k);
+  for (const Case& size : {Case{80, 2, 1},
+                           {1000, 8, 2},
+                           {10'000, 16, 3},
+                           {10'000'000, 2, 4},
+                           {4'000'000, 8, 4},
+                           {1'000'000, 32, 4},
+                           {250'000, 128, 2},
+                           {50'000, 512, 1.5},
+                           {20'000, 2000, 1.1}}) {
+    labels +=
+        concat(k > 0 ? ", \"" : "\"", grouped(size.rows), "\\n× ", grouped(size.cols), "\" ", k);
     ratios.row(k++) = race_both_orders(size);
   }
   const Vec places = Vec::LinSpaced(9, 0, 8);
   std::streambuf* const tables = std::cout.rdbuf(std::cerr.rdbuf());
-  example::Gallery("pictures").draw(concat("speed_", linreg::instruction_set()), example::Plot("fit against the fastest peer for each shape", "Rows × columns", "Times as fast")
-      .set("xtics (" + labels + ") font ',11'").set("bmargin 5").set("xlabel offset 0,-1").set("xrange [-0.6:8.6]").set("yrange [0:*]").set("boxwidth 0.36")
-      .set("arrow from graph 0, first 1 to graph 1, first 1 nohead front dt 2")
-      .bars(places.array() - 0.18, ratios.col(0), "By columns").bars(places.array() + 0.18, ratios.col(1), "By rows"));
+  example::Gallery("pictures")
+      .draw(concat("speed_", linreg::instruction_set()),
+            example::Plot("fit against the fastest peer for each shape", "Rows × columns",
+                          "Times as fast")
+                .set("xtics (" + labels + ") font ',11'")
+                .set("bmargin 5")
+                .set("xlabel offset 0,-1")
+                .set("xrange [-0.6:8.6]")
+                .set("yrange [0:*]")
+                .set("boxwidth 0.36")
+                .set("arrow from graph 0, first 1 to graph 1, first 1 nohead front dt 2")
+                .bars(places.array() - 0.18, ratios.col(0), "By columns")
+                .bars(places.array() + 0.18, ratios.col(1), "By rows"));
   std::cout.rdbuf(tables);
 }
 
 void odd_shapes_section() {
   fit_table("`fit` on odd shapes");
-  for (const Case& size : {Case{1 << 22, 3, 0}, {1 << 20, 13, 0}, {1 << 18, 47, 0}, {1 << 16, 200, 0}}) race_both_orders(size);
+  for (const Case& size :
+       {Case{1 << 22, 3, 0}, {1 << 20, 13, 0}, {1 << 18, 47, 0}, {1 << 16, 200, 0}})
+    race_both_orders(size);
   const Problem problem(600'000, 40);
   const Vec y = problem.y.head(500'001);
   const Vec memory = Vec::Ones(500'001 * 22);
@@ -87,31 +116,52 @@ void odd_shapes_section() {
 }
 
 void hard_data_section() {
-  table("Correlated columns with means far from zero", {"Shape", "Easy", "κ = 1e3", "κ = 1e7", "Slow-down (target)", "dgels", "Speed-up (target)"});
-  for (const Case& size : {Case{10'000, 16, 10}, {4'000'000, 2, 10}, {2'000'000, 8, 10}, {500'000, 32, 10}, {125'000, 128, 10}, {25'000, 512, 1}, {10'000, 2000, 1}}) {
+  table(
+      "Correlated columns with means far from zero",
+      {"Shape", "Easy", "κ = 1e3", "κ = 1e7", "Slow-down (target)", "dgels", "Speed-up (target)"});
+  for (const Case& size : {Case{10'000, 16, 10},
+                           {4'000'000, 2, 10},
+                           {2'000'000, 8, 10},
+                           {500'000, 32, 10},
+                           {125'000, 128, 10},
+                           {25'000, 512, 1},
+                           {10'000, 2000, 1}}) {
     const Problem easy(size.rows, size.cols);
     const Problem medium(size.rows, size.cols, 1e3);
     const Problem hard(size.rows, size.cols, 1e7);
-    const auto fit_of = [](const Problem& problem) { return native("", [&] { return linreg::fit(problem.X, problem.y); }); };
-    const auto results = race({fit_of(easy), fit_of(medium), fit_of(hard), compiled("dgels", data_of(hard.X, hard.y), peers::lapack_qr)});
+    const auto fit_of = [](const Problem& problem) {
+      return native("", [&] { return linreg::fit(problem.X, problem.y); });
+    };
+    const auto results = race({fit_of(easy), fit_of(medium), fit_of(hard),
+                               compiled("dgels", data_of(hard.X, hard.y), peers::lapack_qr)});
     const double slower = std::max(results[1].seconds, results[2].seconds);
-    row({shape(size.rows, size.cols), duration(results[0].seconds), duration(results[1].seconds), duration(results[2].seconds),
-         against(slower / results[0].seconds, size.cols <= 128 ? 3 : 0, true), duration(results[3].seconds), against(results[3].seconds / slower, size.target)});
+    row({shape(size.rows, size.cols), duration(results[0].seconds), duration(results[1].seconds),
+         duration(results[2].seconds),
+         against(slower / results[0].seconds, size.cols <= 128 ? 3 : 0, true),
+         duration(results[3].seconds), against(results[3].seconds / slower, size.target)});
   }
 
-  table("Variants, as multiples of the time of plain `fit`", {"Shape", "`fit`", "Weights", "`normal_equation`", "Float", "Four targets"});
-  for (const Case& size : {Case{10'000, 16, 0}, {2'000'000, 8, 0}, {500'000, 32, 0}, {125'000, 128, 0}}) {
+  table("Variants, as multiples of the time of plain `fit`",
+        {"Shape", "`fit`", "Weights", "`normal_equation`", "Float", "Four targets"});
+  for (const Case& size :
+       {Case{10'000, 16, 0}, {2'000'000, 8, 0}, {500'000, 32, 0}, {125'000, 128, 0}}) {
     const Problem problem(size.rows, size.cols);
     const Vec weights = Random(1).uniforms(size.rows, 0.5, 2);
     const Mat A = linreg::add_bias(problem.X);
     const Eigen::MatrixXf X = problem.X.cast<float>();
     const Eigen::VectorXf y = problem.y.cast<float>();
     const Mat Y = problem.y.replicate(1, 4);
-    const auto results = race({native("", [&] { return linreg::fit(problem.X, problem.y); }), native("", [&] { return linreg::fit(problem.X, problem.y, weights); }),
-                               native("", [&] { return linreg::normal_equation(A, problem.y); }), native("", [&] { return linreg::fit(X, y); }),
-                               native("", [&] { return linreg::fit(problem.X, Y).intercept()(0); })});
-    const auto ratio = [&](std::size_t k, double most) { return against(results[k].seconds / results[0].seconds, most, true); };
-    row({shape(size.rows, size.cols), duration(results[0].seconds), ratio(1, 1.25), ratio(2, 1.25), ratio(3, 1), ratio(4, 0)});
+    const auto results =
+        race({native("", [&] { return linreg::fit(problem.X, problem.y); }),
+              native("", [&] { return linreg::fit(problem.X, problem.y, weights); }),
+              native("", [&] { return linreg::normal_equation(A, problem.y); }),
+              native("", [&] { return linreg::fit(X, y); }),
+              native("", [&] { return linreg::fit(problem.X, Y).intercept()(0); })});
+    const auto ratio = [&](std::size_t k, double most) {
+      return against(results[k].seconds / results[0].seconds, most, true);
+    };
+    row({shape(size.rows, size.cols), duration(results[0].seconds), ratio(1, 1.25), ratio(2, 1.25),
+         ratio(3, 1), ratio(4, 0)});
   }
 }
 

@@ -5,14 +5,22 @@
 
 int main(int argc, char** argv) {
   using Section = std::pair<std::string, void (*)()>;
-  const std::vector<Section> sections{
-      {"fit", bench::fit_section}, {"odd", bench::odd_shapes_section}, {"hard", bench::hard_data_section}, {"textbook", bench::textbook_section},
-      {"statistics", bench::statistics_section}, {"curves", bench::curves_section}, {"objectives", bench::objectives_section},
-      {"scale", bench::scale_section}, {"files", bench::files_section}, {"memory", bench::memory_section}, {"accuracy", bench::accuracy_section}};
+  const std::vector<Section> sections{{"fit", bench::fit_section},
+                                      {"odd", bench::odd_shapes_section},
+                                      {"hard", bench::hard_data_section},
+                                      {"textbook", bench::textbook_section},
+                                      {"statistics", bench::statistics_section},
+                                      {"curves", bench::curves_section},
+                                      {"objectives", bench::objectives_section},
+                                      {"scale", bench::scale_section},
+                                      {"files", bench::files_section},
+                                      {"memory", bench::memory_section},
+                                      {"accuracy", bench::accuracy_section}};
   try {
     for (int k = 1; k < argc; ++k) {
       const auto section = std::ranges::find(sections, argv[k], &Section::first);
-      if (section == sections.end()) throw linreg::Error(bench::concat("there is no section named ", argv[k]));
+      if (section == sections.end())
+        throw linreg::Error(bench::concat("there is no section named ", argv[k]));
       section->second();
     }
     for (const Section& section : sections) {

@@ -12,10 +12,14 @@
 extern "C" {
 // NOLINTBEGIN(bugprone-reserved-identifier): Fortran's names
 void dposv_(const char*, const int*, const int*, double*, const int*, double*, const int*, int*);
-void dgels_(const char*, const int*, const int*, const int*, double*, const int*, double*, const int*, double*, const int*, int*);
-void dgelsd_(const int*, const int*, const int*, double*, const int*, double*, const int*, double*, const double*, int*, double*, const int*, int*, int*);
-void dsyrk_(const char*, const char*, const int*, const int*, const double*, const double*, const int*, const double*, double*, const int*);
-void dgemv_(const char*, const int*, const int*, const double*, const double*, const int*, const double*, const int*, const double*, double*, const int*);
+void dgels_(const char*, const int*, const int*, const int*, double*, const int*, double*,
+            const int*, double*, const int*, int*);
+void dgelsd_(const int*, const int*, const int*, double*, const int*, double*, const int*, double*,
+             const double*, int*, double*, const int*, int*, int*);
+void dsyrk_(const char*, const char*, const int*, const int*, const double*, const double*,
+            const int*, const double*, double*, const int*);
+void dgemv_(const char*, const int*, const int*, const double*, const double*, const int*,
+            const double*, const int*, const double*, double*, const int*);
 // NOLINTEND(bugprone-reserved-identifier)
 }
 
@@ -34,7 +38,10 @@ constexpr double zero = 0;
 void with_matrix(Data data, const auto& use) {
   const Eigen::Map<const VectorXd> y(data.y, data.rows);
   const Eigen::OuterStride<> stride(data.stride);
-  if (data.by_rows) return use(Eigen::Map<const RowMatrix, 0, Eigen::OuterStride<>>(data.x, data.rows, data.cols, stride), y);
+  if (data.by_rows)
+    return use(
+        Eigen::Map<const RowMatrix, 0, Eigen::OuterStride<>>(data.x, data.rows, data.cols, stride),
+        y);
   use(Eigen::Map<const MatrixXd, 0, Eigen::OuterStride<>>(data.x, data.rows, data.cols, stride), y);
 }
 
@@ -57,7 +64,8 @@ void solve_by_qr(MatrixXd& A, VectorXd& b) {
 void eigen_normal_equation(Data data, double* slopes) {
   with_matrix(data, [&](const auto& X, const auto& y) {
     const auto n = static_cast<double>(data.rows);
-    const VectorXd sums = data.by_rows ? VectorXd(X.transpose() * VectorXd::Ones(data.rows)) : VectorXd(X.colwise().sum().transpose());
+    const VectorXd sums = data.by_rows ? VectorXd(X.transpose() * VectorXd::Ones(data.rows))
+                                       : VectorXd(X.colwise().sum().transpose());
     MatrixXd gram = -sums * sums.transpose() / n;
     if (data.cols <= 4 && !data.by_rows) {
       gram.triangularView<Eigen::Lower>() += X.transpose().lazyProduct(X);
@@ -66,7 +74,8 @@ void eigen_normal_equation(Data data, double* slopes) {
     } else {
       gram.selfadjointView<Eigen::Lower>().rankUpdate(X.transpose());
     }
-    Output(slopes, data.cols) = Eigen::LLT<Eigen::Ref<MatrixXd>>(gram).solve(X.transpose() * y - sums * y.mean());
+    Output(slopes, data.cols) =
+        Eigen::LLT<Eigen::Ref<MatrixXd>>(gram).solve(X.transpose() * y - sums * y.mean());
   });
 }
 
@@ -80,8 +89,10 @@ void blas_normal_equation(Data data, double* slopes) {
   MatrixXd gram(p, p);
   VectorXd sums(p);
   dsyrk_("L", how, &p, &n, &unit, data.x, &stride, &zero, gram.data(), &p);
-  dgemv_(how, data.by_rows ? &p : &n, data.by_rows ? &n : &p, &unit, data.x, &stride, data.y, &one, &zero, slopes, &one);
-  dgemv_(how, data.by_rows ? &p : &n, data.by_rows ? &n : &p, &unit, data.x, &stride, ones.data(), &one, &zero, sums.data(), &one);
+  dgemv_(how, data.by_rows ? &p : &n, data.by_rows ? &n : &p, &unit, data.x, &stride, data.y, &one,
+         &zero, slopes, &one);
+  dgemv_(how, data.by_rows ? &p : &n, data.by_rows ? &n : &p, &unit, data.x, &stride, ones.data(),
+         &one, &zero, sums.data(), &one);
   gram.selfadjointView<Eigen::Lower>().rankUpdate(sums, -1.0 / n);
   Output(slopes, p) -= sums * Eigen::Map<const VectorXd>(data.y, n).mean();
   int info = 0;
@@ -119,25 +130,29 @@ void lapack_svd(Data data, double* slopes) {
     int size = -1;
     int integers = 0;
     double best = 0;
-    dgelsd_(&m, &n, &one, A.data(), &m, b.data(), &longer, values.data(), &cut_off, &rank, &best, &size, &integers, &info);
+    dgelsd_(&m, &n, &one, A.data(), &m, b.data(), &longer, values.data(), &cut_off, &rank, &best,
+            &size, &integers, &info);
     size = static_cast<int>(best);
     VectorXd work(size);
     Eigen::VectorXi integer_work(integers);
-    dgelsd_(&m, &n, &one, A.data(), &m, b.data(), &longer, values.data(), &cut_off, &rank, work.data(), &size, integer_work.data(), &info);
+    dgelsd_(&m, &n, &one, A.data(), &m, b.data(), &longer, values.data(), &cut_off, &rank,
+            work.data(), &size, integer_work.data(), &info);
     Output(slopes, n) = b.head(n);
   });
 }
 
 void gsl_streamed(Data data, Index chunk, double* slopes) {
   const auto width = static_cast<std::size_t>(data.cols + 1);
-  gsl_multilarge_linear_workspace* const space = gsl_multilarge_linear_alloc(gsl_multilarge_linear_normal, width);
+  gsl_multilarge_linear_workspace* const space =
+      gsl_multilarge_linear_alloc(gsl_multilarge_linear_normal, width);
   RowMatrix A(chunk, width);
   VectorXd b(chunk);
   with_matrix(data, [&](const auto& X, const auto& y) {
     for (Index first = 0; first < data.rows; first += chunk) {
       A << VectorXd::Ones(chunk), X.middleRows(first, chunk);
       b = y.segment(first, chunk);
-      gsl_matrix_view rows = gsl_matrix_view_array(A.data(), static_cast<std::size_t>(chunk), width);
+      gsl_matrix_view rows =
+          gsl_matrix_view_array(A.data(), static_cast<std::size_t>(chunk), width);
       gsl_vector_view targets = gsl_vector_view_array(b.data(), static_cast<std::size_t>(chunk));
       gsl_multilarge_linear_accumulate(&rows.matrix, &targets.vector, space);
     }
@@ -152,7 +167,9 @@ void gsl_streamed(Data data, Index chunk, double* slopes) {
 }
 
 void eigen_qr(Data data, double* theta) {
-  with_matrix(data, [&](const MatrixXd& A, const VectorXd& y) { Output(theta, data.cols) = A.colPivHouseholderQr().solve(y); });
+  with_matrix(data, [&](const MatrixXd& A, const VectorXd& y) {
+    Output(theta, data.cols) = A.colPivHouseholderQr().solve(y);
+  });
 }
 
 void eigen_descent(Data data, double rate, int iterations, double* theta) {
@@ -170,9 +187,11 @@ void eigen_descent(Data data, double rate, int iterations, double* theta) {
 
 void eigen_lscg(Sparse x, const double* y, double tolerance, double* slopes) {
   const auto solve = [&]<class Matrix>(const Matrix*) {
-    const Eigen::Map<const Matrix> A(x.rows, x.cols, x.starts[x.by_rows ? x.rows : x.cols], x.starts, x.indices, x.values);
+    const Eigen::Map<const Matrix> A(x.rows, x.cols, x.starts[x.by_rows ? x.rows : x.cols],
+                                     x.starts, x.indices, x.values);
     Eigen::LeastSquaresConjugateGradient<Matrix> solver(A);
-    Output(slopes, x.cols) = solver.setTolerance(tolerance).solve(Eigen::Map<const VectorXd>(y, x.rows));
+    Output(slopes, x.cols) =
+        solver.setTolerance(tolerance).solve(Eigen::Map<const VectorXd>(y, x.rows));
   };
   if (x.by_rows) return solve(static_cast<Eigen::SparseMatrix<double, Eigen::RowMajor>*>(nullptr));
   solve(static_cast<Eigen::SparseMatrix<double>*>(nullptr));
@@ -185,7 +204,8 @@ double read_once(const double* data, Index count) {
     // Several streams at once, and one element of each cache line.
     const Index quarter = count / omp_get_num_threads() / 4;
     const double* const own = data + 4 * quarter * omp_get_thread_num();
-    for (Index i = 0; i < quarter; i += 8) sum += (own[i] + own[i + quarter]) + (own[i + 2 * quarter] + own[i + 3 * quarter]);
+    for (Index i = 0; i < quarter; i += 8)
+      sum += (own[i] + own[i + quarter]) + (own[i + 2 * quarter] + own[i + 3 * quarter]);
   }
   return sum;
 }
@@ -204,7 +224,8 @@ double multiply_adds(double count) {
   double sum = 0;
 #pragma omp parallel reduction(+ : sum) if (count > 3e5)
   {
-    const auto steps = static_cast<Index>(count / omp_get_num_threads() / chains / Eigen::internal::packet_traits<double>::size);
+    const auto steps = static_cast<Index>(count / omp_get_num_threads() / chains /
+                                          Eigen::internal::packet_traits<double>::size);
     const Packet small = Eigen::internal::pset1<Packet>(1 / count);
     Packet values[chains];
     for (int k = 0; k < chains; ++k) values[k] = Eigen::internal::pset1<Packet>(k);

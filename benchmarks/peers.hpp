@@ -1,5 +1,5 @@
-// Peers as contestants. Those in Python and R run in processes of their own, which wait for requests
-// on their standard input, read the data from files beforehand, and time themselves.
+// Peers as contestants. Those in Python and R run in processes of their own, which wait for
+// requests on their standard input, read the data from files beforehand, and time themselves.
 #pragma once
 
 #include <sys/stat.h>
@@ -19,18 +19,23 @@ peers::Data data_of(const Matrix& X, const Vec& y) {
   return {X.data(), X.rows(), X.cols(), Matrix::IsRowMajor, X.outerStride(), y.data()};
 }
 
-inline Contestant compiled(std::string name, peers::Data data, const std::function<void(peers::Data, double*)>& solve) {
-  return native(std::move(name), [=] {
-    Vec slopes(data.cols);
-    solve(data, slopes.data());
-    return slopes;
-  }, [](const Vec& slopes) { return slopes; });
+inline Contestant compiled(std::string name, peers::Data data,
+                           const std::function<void(peers::Data, double*)>& solve) {
+  return native(
+      std::move(name),
+      [=] {
+        Vec slopes(data.cols);
+        solve(data, slopes.data());
+        return slopes;
+      },
+      [](const Vec& slopes) { return slopes; });
 }
 
 /// A folder for the run's files, removed at its end.
 inline const std::filesystem::path& scratch_folder() {
   struct Folder {
-    std::filesystem::path path = std::filesystem::temp_directory_path() / concat("linreg-bench-", getpid());
+    std::filesystem::path path =
+        std::filesystem::temp_directory_path() / concat("linreg-bench-", getpid());
     Folder() { std::filesystem::create_directory(path); }
     Folder(const Folder&) = delete;
     Folder& operator=(const Folder&) = delete;
@@ -43,10 +48,13 @@ inline const std::filesystem::path& scratch_folder() {
 class Interpreter {
  public:
   Interpreter(const std::string& program, const std::string& script) {
-    const std::filesystem::path answers = scratch_folder() / (program + ".answers");
+    const std::filesystem::path answers =
+        scratch_folder() / concat(std::hash<std::string>()(program), ".answers");
     if (mkfifo(answers.c_str(), 0600) != 0) throw linreg::Error("cannot make " + answers.string());
-    const std::string command = concat("cd '", scratch_folder().string(), "' && exec '", LINREG_PEERS_PREFIX, "/bin/", program, "' '", LINREG_SOURCE_DIR, "/benchmarks/", script, "' > '", answers.string(), "'");
-    requests_ = popen(command.c_str(), "w");
+    const std::string command =
+        concat("cd '", scratch_folder().string(), "' && exec '", program, "' '", LINREG_SOURCE_DIR,
+               "/benchmarks/", script, "' > '", answers.string(), "'");
+    requests_ = popen(command.c_str(), "we");
     answers_.open(answers);
   }
   Interpreter(const Interpreter&) = delete;
@@ -56,8 +64,10 @@ class Interpreter {
   /// Makes a matrix known to the peers under `name`, in its own storage order.
   template <class Matrix>
   void share(const std::string& name, const Matrix& values) {
-    std::ofstream(scratch_folder() / name, std::ios::binary).write(reinterpret_cast<const char*>(values.data()), values.size() * Index{sizeof(double)});
-    ask(concat("load ", name, " ", values.rows(), " ", values.cols(), Matrix::IsRowMajor ? " C" : " F"));
+    std::ofstream(scratch_folder() / name, std::ios::binary)
+        .write(reinterpret_cast<const char*>(values.data()), values.size() * Index{sizeof(double)});
+    ask(concat("load ", name, " ", values.rows(), " ", values.cols(),
+               Matrix::IsRowMajor ? " C" : " F"));
     std::filesystem::remove(scratch_folder() / name);
   }
   template <class Matrix>
@@ -89,12 +99,18 @@ class Interpreter {
 };
 
 inline Interpreter& python() {
-  static Interpreter interpreter("python", "peers.py");
+  static Interpreter interpreter(LINREG_PEERS_PREFIX "/bin/python", "peers.py");
+  return interpreter;
+}
+
+/// oneDAL's bindings need an older scikit-learn, so they have an environment of their own.
+inline Interpreter& onedal() {
+  static Interpreter interpreter(LINREG_PEERS_PREFIX "-onedal/bin/python", "peers.py");
   return interpreter;
 }
 
 inline Interpreter& r() {
-  static Interpreter interpreter("Rscript", "peers.R");
+  static Interpreter interpreter(LINREG_PEERS_PREFIX "/bin/Rscript", "peers.R");
   return interpreter;
 }
 

@@ -9,7 +9,6 @@ import polars
 import scipy.optimize
 import scipy.sparse.linalg
 import statsmodels.api as sm
-from onedal.linear_model import IncrementalLinearRegression, LinearRegression
 from sklearn import linear_model, preprocessing
 from statsmodels.regression.rolling import RollingOLS
 from statsmodels.stats.outliers_influence import OLSInfluence
@@ -31,11 +30,15 @@ def with_ones(X):
 
 @peer
 def onedal(X, y):
+    from onedal.linear_model import LinearRegression
+
     return lambda: LinearRegression().fit(X, y).coef_
 
 
 @peer
 def onedal_streamed(X, y, chunk):
+    from onedal.linear_model import IncrementalLinearRegression
+
     def run():
         model = IncrementalLinearRegression()
         for first in range(0, len(X), int(chunk)):
@@ -187,6 +190,8 @@ def timed(call):
     answer = call()
     seconds = time.perf_counter() - start
     if seconds <= 0.25:
+        while time.perf_counter() - start < 0.03:
+            call()
         calls, start = 0, time.perf_counter()
         while time.perf_counter() - start < 0.03:
             call()

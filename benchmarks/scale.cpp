@@ -14,7 +14,8 @@ constexpr Index chunk = 10'000;
 
 linreg::LinearModel<double> fit_in_chunks(const auto& X, const Vec& y) {
   linreg::Moments<double> moments(X.cols());
-  for (Index first = 0; first < X.rows(); first += chunk) moments.add(X.middleRows(first, chunk), y.segment(first, chunk));
+  for (Index first = 0; first < X.rows(); first += chunk)
+    moments.add(X.middleRows(first, chunk), y.segment(first, chunk));
   return linreg::fit(moments);
 }
 
@@ -30,7 +31,8 @@ struct SparseProblem {
       const Index i = k / 10;
       const Index j = (k % 10) * (cols / 10) + random.below(cols / 10);
       if (k % 10 == 0) X.startVec(i);
-      entries.row(k) << static_cast<double>(i), static_cast<double>(j), X.insertBack(i, j) = random.normal();
+      entries.row(k) << static_cast<double>(i), static_cast<double>(j),
+          X.insertBack(i, j) = random.normal();
     }
     X.finalize();
     y = X * random.normal(cols);
@@ -42,13 +44,25 @@ struct SparseProblem {
 void race_sparse(const char* work, const auto& X, const Vec& y) {
   constexpr double tolerance = 1e-10;
   const auto slopes = [](const Vec& all) { return all; };
-  duel(work, 2, {native("linreg", [&] { return Vec(linreg::fit_iterative(X, y, {.intercept = false, .tolerance = tolerance}).coefficients()); }, slopes),
-                 native("Eigen's LSCG", [&] {
-                   Vec result(X.cols());
-                   peers::eigen_lscg({X.rows(), X.cols(), X.outerIndexPtr(), X.innerIndexPtr(), X.valuePtr(), X.IsRowMajor}, y.data(), tolerance, result.data());
-                   return result;
-                 }, slopes),
-                 python().peer("SciPy's lsmr", concat("lsmr ", X.cols(), " ", tolerance))});
+  duel(work, 2,
+       {native(
+            "linreg",
+            [&] {
+              return Vec(linreg::fit_iterative(X, y, {.intercept = false, .tolerance = tolerance})
+                             .coefficients());
+            },
+            slopes),
+        native(
+            "Eigen's LSCG",
+            [&] {
+              Vec result(X.cols());
+              peers::eigen_lscg({X.rows(), X.cols(), X.outerIndexPtr(), X.innerIndexPtr(),
+                                 X.valuePtr(), X.IsRowMajor},
+                                y.data(), tolerance, result.data());
+              return result;
+            },
+            slopes),
+        python().peer("SciPy's lsmr", concat("lsmr ", X.cols(), " ", tolerance))});
 }
 
 double status_megabytes(const std::string& field) {
@@ -67,38 +81,55 @@ std::string cost_of(const auto& work) {
   const auto start = std::chrono::steady_clock::now();
   keep(work());
   const double seconds = seconds_since(start);
-  return concat(duration(seconds), ", ", std::max(0L, std::lround(status_megabytes("VmHWM:") - before)), " MB");
+  return concat(duration(seconds), ", ",
+                std::max(0L, std::lround(status_megabytes("VmHWM:") - before)), " MB");
 }
 
 }  // namespace
 
 void scale_section() {
-  table("`Moments` in chunks of 10,000 rows, stored by rows", {"Shape", "Streamed", "Over `fit` in memory (target)", "oneDAL", "GSL", "Speed-up (target)"});
+  table(
+      "`Moments` in chunks of 10,000 rows, stored by rows",
+      {"Shape", "Streamed", "Over `fit` in memory (target)", "oneDAL", "GSL", "Speed-up (target)"});
   for (const Index cols : {2, 8, 32, 128}) {
     const Problem problem(cols > 32 ? 200'000 : 1'000'000, cols);
     const RowMat X = problem.X;
-    const auto results = race({native("", [&] { return fit_in_chunks(X, problem.y); }), native("", [&] { return linreg::fit(X, problem.y); }),
-                               python().with(X, problem.y).peer("", concat("onedal_streamed ", chunk)),
-                               compiled("", data_of(X, problem.y), [](peers::Data data, double* slopes) { peers::gsl_streamed(data, chunk, slopes); })});
-    if (std::max(results[2].difference, results[3].difference) > 1e-9) throw linreg::Error("the streamed fits disagree");
-    row({shape(X.rows(), cols), duration(results[0].seconds), against(results[0].seconds / results[1].seconds, 3, true), duration(results[2].seconds),
-         duration(results[3].seconds), against(fastest(results, 2).seconds / results[0].seconds, cols <= 32 ? 2 : 0)});
+    const auto results =
+        race({native("", [&] { return fit_in_chunks(X, problem.y); }),
+              native("", [&] { return linreg::fit(X, problem.y); }),
+              onedal().with(X, problem.y).peer("", concat("onedal_streamed ", chunk)),
+              compiled("", data_of(X, problem.y), [](peers::Data data, double* slopes) {
+                peers::gsl_streamed(data, chunk, slopes);
+              })});
+    if (std::max(results[2].difference, results[3].difference) > 1e-9)
+      throw linreg::Error("the streamed fits disagree");
+    row({shape(X.rows(), cols), duration(results[0].seconds),
+         against(results[0].seconds / results[1].seconds, 3, true), duration(results[2].seconds),
+         duration(results[3].seconds),
+         against(fastest(results, 2).seconds / results[0].seconds, cols <= 32 ? 2 : 0)});
   }
 
   duel_table("Rolling, sparse and wide");
   const Problem series(100'000, 8);
   const auto rolling = [&](Index window) {
-    return native("window 250", [&, window] { return linreg::fit_rolling(series.X, series.y, window); }, [](const auto& fits) { return Vec(fits.coefficients.bottomRows(1).transpose()); });
+    return native(
+        "window 250", [&, window] { return linreg::fit_rolling(series.X, series.y, window); },
+        [](const auto& fits) { return Vec(fits.coefficients.bottomRows(1).transpose()); });
   };
-  duel("`fit_rolling`, 100,000 × 8, window 250", 20, {rolling(250), python().with(series.X, series.y).peer("RollingOLS", "rolling 250")});
-  duel("The same with window 10,000", 0, {{"linreg", [&] { return Timing{rolling(10'000).turn().seconds, {}}; }}, rolling(250)});
+  duel("`fit_rolling`, 100,000 × 8, window 250", 20,
+       {rolling(250), python().with(series.X, series.y).peer("RollingOLS", "rolling 250")});
+  duel("The same with window 10,000", 0,
+       {{"linreg", [&] { return Timing{rolling(10'000).turn().seconds, {}}; }}, rolling(250)});
 
   const SparseProblem sparse(1'000'000, 50'000);
   python().with(sparse.entries, sparse.y);
-  race_sparse("`fit_iterative`, 1,000,000 × 50,000, 10 a row", Eigen::SparseMatrix<double>(sparse.X), sparse.y);
+  race_sparse("`fit_iterative`, 1,000,000 × 50,000, 10 a row",
+              Eigen::SparseMatrix<double>(sparse.X), sparse.y);
   race_sparse("by rows", sparse.X, sparse.y);
   const Problem wide(200, 100'000);
-  duel("`fit`, 200 × 100,000", 3, {native("linreg", [&] { return linreg::fit(wide.X, wide.y); }), compiled("dgelsd", data_of(wide.X, wide.y), peers::lapack_svd)});
+  duel("`fit`, 200 × 100,000", 3,
+       {native("linreg", [&] { return linreg::fit(wide.X, wide.y); }),
+        compiled("dgelsd", data_of(wide.X, wide.y), peers::lapack_svd)});
 }
 
 void files_section() {
@@ -107,16 +138,20 @@ void files_section() {
   const std::filesystem::path file = scratch_folder() / "table.csv";
   for (const int digits : {17, 6}) {
     std::string text = "a,b,c,d,e,f,g,h\n";
-    for (Index k = 0; k < problem.X.size(); ++k) text += linreg::detail::number_text(problem.X(k), digits) + (k % 8 == 7 ? "\n" : ",");
+    for (Index k = 0; k < problem.X.size(); ++k)
+      text += linreg::detail::number_text(problem.X(k), digits) + (k % 8 == 7 ? "\n" : ",");
     std::ofstream(file) << text;
     duel(concat("`read_table`, 1,000,000 × 8, ", digits, " digits"), 1.5,
-         {native("linreg", [&] { return linreg::read_table(file); }, [](const linreg::Table& read) { return Vec(read.column("h").tail(2000)); }),
+         {native(
+              "linreg", [&] { return linreg::read_table(file); },
+              [](const linreg::Table& read) { return Vec(read.column("h").tail(2000)); }),
           python().with(Vec::Ones(1).eval(), Vec::Ones(1)).peer("polars", "read_csv")});
   }
 }
 
 void memory_section() {
-  table("Time, and peak memory beyond the input, in one call", {"Work", "200,000 rows", "2,000,000 rows"});
+  table("Time, and peak memory beyond the input, in one call",
+        {"Work", "200,000 rows", "2,000,000 rows"});
   const Problem problem(2'000'000, 8);
   const auto grow = [&](const char* work, const auto& run) {
     const auto at = [&](Index rows) {
@@ -133,11 +168,13 @@ void memory_section() {
     for (Index i = 0; i < y.size(); ++i) moments.add(X.row(i), y(i));
     return moments;
   });
-  grow("`fit_rolling`, window 250, with its result", [](const auto& X, const Vec& y) { return linreg::fit_rolling(X, y, 250); });
+  grow("`fit_rolling`, window 250, with its result",
+       [](const auto& X, const Vec& y) { return linreg::fit_rolling(X, y, 250); });
   grow("`fit_ridge`", [](const auto& X, const Vec& y) { return linreg::fit_ridge(X, y); });
   grow("`fit_lasso`", [](const auto& X, const Vec& y) { return linreg::fit_lasso(X, y); });
   grow("`fit_huber`", [](const auto& X, const Vec& y) { return linreg::fit_huber(X, y); });
-  grow("`fit_quantile`", [](const auto& X, const Vec& y) { return linreg::fit_quantile(X, y, 0.9); });
+  grow("`fit_quantile`",
+       [](const auto& X, const Vec& y) { return linreg::fit_quantile(X, y, 0.9); });
   const auto sparse = [](Index rows) {
     const SparseProblem made(rows, 10'000);
     return cost_of([&] { return linreg::fit_iterative(made.X, made.y); });
@@ -152,10 +189,12 @@ void memory_section() {
       for (double& x : X.reshaped()) x = random.uniform();
       moments.add(X, 3 * X.col(0) - X.col(1));
     }
-    if ((linreg::fit(moments).coefficients() - Eigen::Vector2d(3, -1)).norm() > 1e-12) throw linreg::Error("the billion rows were fitted wrongly");
+    if ((linreg::fit(moments).coefficients() - Eigen::Vector2d(3, -1)).norm() > 1e-12)
+      throw linreg::Error("the billion rows were fitted wrongly");
     return moments;
   });
-  std::cout << "\nGenerating a billion rows of 2 columns and streaming them through `Moments`: " << billion << " (target: under 50 MB).\n";
+  std::cout << "\nGenerating a billion rows of 2 columns and streaming them through `Moments`: "
+            << billion << " (target: under 50 MB).\n";
 }
 
 }  // namespace bench

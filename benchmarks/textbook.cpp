@@ -1,4 +1,5 @@
-// The textbook's steps beside the plain Eigen expression that a user would write in the same program.
+// The textbook's steps beside the plain Eigen expression that a user would write in the same
+// program.
 #include <linreg/linreg.hpp>
 
 #include "peers.hpp"
@@ -38,28 +39,45 @@ std::vector<std::string> race_steps(Index rows, Index cols, const std::string& l
       }));
     }
     const auto results = race(contestants);
-    if (results[1].difference > (std::same_as<Scalar, float> ? 1e-2 : 1e-9)) throw linreg::Error("linreg and Eigen disagree on " + label);
-    cells.push_back(against(results[1].seconds / results[0].seconds, 1) + (large ? "; " + against(results[0].seconds / results[2].seconds, 1.3, true) : ""));
+    if (results[1].difference > (std::same_as<Scalar, float> ? 1e-2 : 1e-9))
+      throw linreg::Error("linreg and Eigen disagree on " + label);
+    cells.push_back(
+        against(results[1].seconds / results[0].seconds, 1) +
+        (large ? "; " + against(results[0].seconds / results[2].seconds, 1.3, true) : ""));
   };
   compare(X.size(), 0, [&] { return linreg::dot(u, v); }, [&] { return u.dot(v); });
-  compare(X.size(), rows, [&] { return linreg::predict(X, theta); }, [&] { return Column(X * theta); });
-  compare(X.size() + rows, 0, [&] { return linreg::loss(X, y, theta); }, [&] { return (X * theta - y).squaredNorm() / (2 * m); });
-  compare(X.size() + rows, 0, [&] { return linreg::gradient(X, y, theta); }, [&] { return Column(X.transpose() * (X * theta - y) / m); });
-  compare(X.size(), 0, [&] { return linreg::StandardScaler(X).scale()(0); }, [&] {
-    const Row centre = X.colwise().mean();
-    return Row(((X.rowwise() - centre).colwise().squaredNorm() / m).cwiseSqrt())(0);
-  });
-  compare(X.size(), X.size(), [&] { return scaler.transform(X); }, [&] { return Matrix((X.rowwise() - mean).array().rowwise() / sd.array()); });
-  compare(X.size(), X.size() + rows, [&] { return linreg::add_bias(X); }, [&] {
-    Matrix result(rows, cols + 1);
-    result << Column::Ones(rows), X;
-    return result;
-  });
-  compare(2 * rows, 5 * rows, [&] { return linreg::polynomial_features(pair, 2); }, [&] {
-    linreg::Matrix<Scalar> result(rows, 5);
-    result << pair, pair.col(0).cwiseAbs2(), pair.col(0).cwiseProduct(pair.col(1)), pair.col(1).cwiseAbs2();
-    return result;
-  });
+  compare(
+      X.size(), rows, [&] { return linreg::predict(X, theta); }, [&] { return Column(X * theta); });
+  compare(
+      X.size() + rows, 0, [&] { return linreg::loss(X, y, theta); },
+      [&] { return (X * theta - y).squaredNorm() / (2 * m); });
+  compare(
+      X.size() + rows, 0, [&] { return linreg::gradient(X, y, theta); },
+      [&] { return Column(X.transpose() * (X * theta - y) / m); });
+  compare(
+      X.size(), 0, [&] { return linreg::StandardScaler(X).scale()(0); },
+      [&] {
+        const Row centre = X.colwise().mean();
+        return Row(((X.rowwise() - centre).colwise().squaredNorm() / m).cwiseSqrt())(0);
+      });
+  compare(
+      X.size(), X.size(), [&] { return scaler.transform(X); },
+      [&] { return Matrix((X.rowwise() - mean).array().rowwise() / sd.array()); });
+  compare(
+      X.size(), X.size() + rows, [&] { return linreg::add_bias(X); },
+      [&] {
+        Matrix result(rows, cols + 1);
+        result << Column::Ones(rows), X;
+        return result;
+      });
+  compare(
+      2 * rows, 5 * rows, [&] { return linreg::polynomial_features(pair, 2); },
+      [&] {
+        linreg::Matrix<Scalar> result(rows, 5);
+        result << pair, pair.col(0).cwiseAbs2(), pair.col(0).cwiseProduct(pair.col(1)),
+            pair.col(1).cwiseAbs2();
+        return result;
+      });
   return cells;
 }
 
@@ -67,7 +85,8 @@ std::vector<std::string> race_steps(Index rows, Index cols, const std::string& l
 
 void textbook_section() {
   table("Speed-up over the Eigen expression; and on large data, time over that of moving the bytes",
-        {"Data", "`dot`", "`predict`", "`loss`", "`gradient`", "Scaler, learning", "Scaler, transform", "`add_bias`", "`polynomial_features`"});
+        {"Data", "`dot`", "`predict`", "`loss`", "`gradient`", "Scaler, learning",
+         "Scaler, transform", "`add_bias`", "`polynomial_features`"});
   for (const auto& [rows, cols] : {std::pair<Index, Index>{80, 3}, {3000, 13}, {2'000'000, 11}}) {
     row(race_steps<Mat>(rows, cols, shape(rows, cols)));
     row(race_steps<RowMat>(rows, cols, "by rows"));
@@ -77,8 +96,15 @@ void textbook_section() {
   duel_table("Gradient descent");
   const Problem problem(1'000'000, 16);
   duel("1,000,000 × 16, 100 iterations", 50,
-       {native("linreg", [&] { return linreg::gradient_descent(problem.X, problem.y, {.learning_rate = 0.1, .iterations = 100}).theta; }),
-        compiled("Eigen loop", data_of(problem.X, problem.y), [](peers::Data data, double* theta) { peers::eigen_descent(data, 0.1, 100, theta); })});
+       {native("linreg",
+               [&] {
+                 return linreg::gradient_descent(problem.X, problem.y,
+                                                 {.learning_rate = 0.1, .iterations = 100})
+                     .theta;
+               }),
+        compiled("Eigen loop", data_of(problem.X, problem.y), [](peers::Data data, double* theta) {
+          peers::eigen_descent(data, 0.1, 100, theta);
+        })});
 }
 
 }  // namespace bench

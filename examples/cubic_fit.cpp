@@ -14,7 +14,8 @@ int main(int argc, char** argv) {
   folders.add_pictures_option(app);
   return example::run(app, argc, argv, [&] {
     const VectorXd x = VectorXd::LinSpaced(34, 0, 9.9);
-    const VectorXd y = ((1.1 * x.array() - 10) * x.array().square() + x.array()).matrix() + example::Random(1).uniforms(34, -10, 10);
+    const VectorXd y = ((1.1 * x.array() - 10) * x.array().square() + x.array()).matrix() +
+                       example::Random(1).uniforms(34, -10, 10);
     const VectorXd grid = VectorXd::LinSpaced(121, -1, 11);
     example::Plot plot("Fits to a noisy cubic", "x", "y");
     plot.points(x, y, "Data").set("xrange [-1:11]");
@@ -23,11 +24,13 @@ int main(int argc, char** argv) {
     for (const int degree : {1, 2, 3}) {
       const auto curve = linreg::fit_polynomial(x, y, degree);
       const std::string name = "Degree " + std::to_string(degree);
-      example::show(name + ", RMSE " + text(linreg::rmse(y, curve.predict(x)), 3), text(curve.coefficients(), 3));
+      example::show(name + ", RMSE " + text(linreg::rmse(y, curve.predict(x)), 3),
+                    text(curve.coefficients(), 3));
       plot.line(grid, curve.predict(grid), name);
     }
     const auto local = linreg::fit_local(x, y, {.span = 0.25});
     std::cout << "  Local regression, RMSE " << text(linreg::rmse(y, local.predict(x)), 3) << "\n";
-    example::Gallery(folders.pictures).draw("cubic", plot.line(grid, local.predict(grid), "Local regression"));
+    example::Gallery(folders.pictures)
+        .draw("cubic", plot.line(grid, local.predict(grid), "Local regression"));
   });
 }

@@ -40,46 +40,64 @@ struct Day {
 using Series = std::map<int, Day>;  // by days since 1970
 
 calendar::year_month_day date_of(int day) { return calendar::sys_days(calendar::days(day)); }
-int new_year(int year) { return static_cast<int>(calendar::sys_days(calendar::year(year) / 1 / 1).time_since_epoch().count()); }
+int new_year(int year) {
+  return static_cast<int>(
+      calendar::sys_days(calendar::year(year) / 1 / 1).time_since_epoch().count());
+}
 
 std::string iso_date(int day) {
   const calendar::year_month_day date = date_of(day);
   std::ostringstream out;
-  out << std::setfill('0') << int{date.year()} << "-" << std::setw(2) << unsigned{date.month()} << "-" << std::setw(2) << unsigned{date.day()};
+  out << std::setfill('0') << int{date.year()} << "-" << std::setw(2) << unsigned{date.month()}
+      << "-" << std::setw(2) << unsigned{date.day()};
   return out.str();
 }
 
 /// The column that was asked for, or the one whose name holds one of `words`.
-Index find_column(const linreg::Table& table, const std::string& asked, const std::vector<std::string>& words, Index usual, const std::string& option) {
+Index find_column(const linreg::Table& table, const std::string& asked,
+                  const std::vector<std::string>& words, Index usual, const std::string& option) {
   if (!asked.empty()) return table.position(asked);
   if (!table.has_header() && table.columns() == 3) return usual;
   for (const std::string& word : words) {
     std::vector<Index> found;
     for (Index j = 0; j < table.columns(); ++j) {
-      if (CLI::detail::to_lower(table.names()[static_cast<std::size_t>(j)]).find(word) != std::string::npos) found.push_back(j);
+      if (CLI::detail::to_lower(table.names()[static_cast<std::size_t>(j)]).find(word) !=
+          std::string::npos)
+        found.push_back(j);
     }
     if (found.size() == 1) return found[0];
     if (found.size() > 1) break;
   }
-  throw linreg::InvalidInput("cannot tell which column is the " + words[0] + "; name it with " + option);
+  throw linreg::InvalidInput("cannot tell which column is the " + words[0] + "; name it with " +
+                             option);
 }
 
 Series read_series(const Arguments& arguments) {
   linreg::Table table = linreg::read_table(arguments.file, arguments.format);
-  const Index date = find_column(table, arguments.date, {"date", "day", "time"}, 0, "--date-column");
-  const Index temperature = find_column(table, arguments.temperature, {"temp"}, 1, "--temperature-column");
-  const Index load = find_column(table, arguments.load, {"load", "demand", "peak"}, 2, "--load-column");
+  const Index date =
+      find_column(table, arguments.date, {"date", "day", "time"}, 0, "--date-column");
+  const Index temperature =
+      find_column(table, arguments.temperature, {"temp"}, 1, "--temperature-column");
+  const Index load =
+      find_column(table, arguments.load, {"load", "demand", "peak"}, 2, "--load-column");
   if (arguments.drop_missing) table = table.drop_missing({date, temperature, load});
-  if (table.dropped_rows() > 0) std::cout << "Dropped " << table.dropped_rows() << " rows with missing values.\n";
+  if (table.dropped_rows() > 0)
+    std::cout << "Dropped " << table.dropped_rows() << " rows with missing values.\n";
 
   const VectorXd days = table.dates(date);
   const MatrixXd values = table.matrix({temperature, load});
   Series series;
   for (Index i = 0; i < table.rows(); ++i) {
     const auto line = [&](Index row) { return std::to_string(table.line(row)); };
-    if (values(i, 1) <= 0) throw linreg::InvalidInput("line " + line(i) + ": the load must be positive; if this is a code for none, declare it with --missing");
-    const auto [place, is_new] = series.insert({static_cast<int>(std::floor(days(i))), {values(i, 0), values(i, 1), i}});
-    if (!is_new) throw linreg::InvalidInput("the date " + iso_date(place->first) + " is on both line " + line(place->second.row) + " and line " + line(i));
+    if (values(i, 1) <= 0)
+      throw linreg::InvalidInput(
+          "line " + line(i) +
+          ": the load must be positive; if this is a code for none, declare it with --missing");
+    const auto [place, is_new] =
+        series.insert({static_cast<int>(std::floor(days(i))), {values(i, 0), values(i, 1), i}});
+    if (!is_new)
+      throw linreg::InvalidInput("the date " + iso_date(place->first) + " is on both line " +
+                                 line(place->second.row) + " and line " + line(i));
   }
   return series;
 }
@@ -87,7 +105,8 @@ Series read_series(const Arguments& arguments) {
 enum Input : Index { day_number, weekday, temperature, last_temperature, last_load, input_count };
 
 Eigen::RowVectorXd inputs_for(int day, double high, const Day& yesterday) {
-  const unsigned day_of_week = calendar::weekday(calendar::sys_days(calendar::days(day))).iso_encoding() - 1;
+  const unsigned day_of_week =
+      calendar::weekday(calendar::sys_days(calendar::days(day))).iso_encoding() - 1;
   Eigen::RowVectorXd row(input_count);
   row << day, day_of_week, high, yesterday.temperature, std::log(yesterday.load);
   return row;
@@ -98,11 +117,13 @@ struct Sample {
   MatrixXd inputs;
   VectorXd load;
 
-  Sample(const Series& series, int first, int last) : inputs(series.size(), input_count), load(series.size()) {
+  Sample(const Series& series, int first, int last)
+      : inputs(series.size(), input_count), load(series.size()) {
     Index count = 0;
     for (auto day = series.lower_bound(first); day != series.upper_bound(last); ++day) {
       if (!series.contains(day->first - 1)) continue;
-      inputs.row(count) = inputs_for(day->first, day->second.temperature, series.at(day->first - 1));
+      inputs.row(count) =
+          inputs_for(day->first, day->second.temperature, series.at(day->first - 1));
       load(count++) = day->second.load;
     }
     inputs.conservativeResize(count, Eigen::NoChange);
@@ -119,9 +140,12 @@ struct Forecast {
 
 Forecast forecast(const Sample& training, const MatrixXd& inputs) {
   using namespace linreg;
-  const Features features(training.inputs, {spline(temperature, 6), one_hot(weekday, {"Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"}), fourier(day_number, 365.25, 3),
-                                            polynomial(day_number, 1), column(last_load), spline(last_temperature, 4)},
-                          {"day", "weekday", "temperature", "last temperature", "last log load"});
+  const Features features(
+      training.inputs,
+      {spline(temperature, 6), one_hot(weekday, {"Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"}),
+       fourier(day_number, 365.25, 3), polynomial(day_number, 1), column(last_load),
+       spline(last_temperature, 4)},
+      {"day", "weekday", "temperature", "last temperature", "last log load"});
   const MatrixXd X = features.transform(training.inputs);
   const VectorXd y = training.load.array().log();
   const auto interval = prediction_interval(Pipeline(features, fit(X, y)), inputs, 0.95);
@@ -132,11 +156,17 @@ Forecast forecast(const Sample& training, const MatrixXd& inputs) {
 /// A year counts as full if the series spans it, and few of its days are missing.
 int last_full_year(const Series& series) {
   constexpr Index least_days = 300;
-  for (int year = series.empty() ? 0 : int{date_of(series.rbegin()->first + 7).year()} - 1; !series.empty(); --year) {
-    if (Sample(series, std::min(series.begin()->first, new_year(year) - 1), new_year(year) - 1).load.size() < least_days) break;
-    if (Sample(series, new_year(year), new_year(year + 1) - 1).load.size() >= least_days * 5 / 6) return year;
+  for (int year = series.empty() ? 0 : int{date_of(series.rbegin()->first + 7).year()} - 1;
+       !series.empty(); --year) {
+    if (Sample(series, std::min(series.begin()->first, new_year(year) - 1), new_year(year) - 1)
+            .load.size() < least_days)
+      break;
+    if (Sample(series, new_year(year), new_year(year + 1) - 1).load.size() >= least_days * 5 / 6)
+      return year;
   }
-  throw linreg::InvalidInput("the file needs a full calendar year to score, and about a year of days before it to train on");
+  throw linreg::InvalidInput(
+      "the file needs a full calendar year to score, and about a year of days before it to train "
+      "on");
 }
 
 void score(const Series& series, example::Gallery& gallery) {
@@ -144,19 +174,31 @@ void score(const Series& series, example::Gallery& gallery) {
   const Sample training(series, series.begin()->first, new_year(year) - 1);
   const Sample test(series, new_year(year), new_year(year + 1) - 1);
   const Forecast found = forecast(training, test.inputs);
-  const auto share = [](const auto& holds) { return text(100 * holds.template cast<double>().mean(), 3) + "%"; };
+  const auto share = [](const auto& holds) {
+    return text(100 * holds.template cast<double>().mean(), 3) + "%";
+  };
 
-  example::heading("Trained on " + std::to_string(training.load.size()) + " earlier days, scored on " + std::to_string(test.load.size()) + " days of " + std::to_string(year));
+  example::heading("Trained on " + std::to_string(training.load.size()) +
+                   " earlier days, scored on " + std::to_string(test.load.size()) + " days of " +
+                   std::to_string(year));
   show("RMSE of the model", text(linreg::rmse(test.load, found.peak), 3));
-  show("RMSE of \"same as yesterday\"", text(linreg::rmse(test.load, test.inputs.col(last_load).array().exp()), 3));
-  show("days inside the 95% interval", share(test.load.array() >= found.lower.array() && test.load.array() <= found.upper.array()));
+  show("RMSE of \"same as yesterday\"",
+       text(linreg::rmse(test.load, test.inputs.col(last_load).array().exp()), 3));
+  show("days inside the 95% interval",
+       share(test.load.array() >= found.lower.array() && test.load.array() <= found.upper.array()));
   show("days under the 90th percentile", share(test.load.array() <= found.ninetieth.array()));
 
   const VectorXd days = test.inputs.col(day_number).array() - new_year(year) + 1;
-  gallery.draw("forecast_year", example::Plot("Day-ahead forecasts for " + std::to_string(year), "Day of the year", "Peak load").set("xrange [1:366]")
-                                    .band(days, found.lower, found.upper, "95% interval").points(days, test.load, "Actual"));
-  gallery.draw("forecast_temperature", example::Plot("Load and temperature in " + std::to_string(year), "High temperature", "Peak load")
-                                           .points(test.inputs.col(temperature), test.load, "Actual").points(test.inputs.col(temperature), found.peak, "Forecast"));
+  gallery.draw("forecast_year", example::Plot("Day-ahead forecasts for " + std::to_string(year),
+                                              "Day of the year", "Peak load")
+                                    .set("xrange [1:366]")
+                                    .band(days, found.lower, found.upper, "95% interval")
+                                    .points(days, test.load, "Actual"));
+  gallery.draw("forecast_temperature",
+               example::Plot("Load and temperature in " + std::to_string(year), "High temperature",
+                             "Peak load")
+                   .points(test.inputs.col(temperature), test.load, "Actual")
+                   .points(test.inputs.col(temperature), found.peak, "Forecast"));
 }
 
 void forecast_tomorrow(const Series& series, std::optional<double> given) {
@@ -165,31 +207,40 @@ void forecast_tomorrow(const Series& series, std::optional<double> given) {
   const double high = given.value_or(last.temperature);
   if (!std::isfinite(high)) throw linreg::InvalidInput("--temperature must be a finite number");
   const Forecast found = forecast(all, inputs_for(today + 1, high, last));
-  example::heading("Forecast for " + iso_date(today + 1) + " at a high of " + text(high) + (given ? "" : " (as the day before; set --temperature)"));
+  example::heading("Forecast for " + iso_date(today + 1) + " at a high of " + text(high) +
+                   (given ? "" : " (as the day before; set --temperature)"));
   show("peak", text(found.peak(0), 4));
   show("95% interval", text(found.lower(0), 4) + " to " + text(found.upper(0), 4));
   show("90th percentile", text(found.ninetieth(0), 4));
   const double coldest = all.inputs.col(temperature).minCoeff();
   const double hottest = all.inputs.col(temperature).maxCoeff();
-  if (high < coldest || high > hottest) std::cout << "  That extrapolates: the file's highs run from " << text(coldest) << " to " << text(hottest) << ".\n";
+  if (high < coldest || high > hottest)
+    std::cout << "  That extrapolates: the file's highs run from " << text(coldest) << " to "
+              << text(hottest) << ".\n";
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
-  CLI::App app("Forecasts tomorrow's peak load from a daily series of date, high temperature and peak load");
+  CLI::App app(
+      "Forecasts tomorrow's peak load from a daily series of date, high temperature and peak load");
   Arguments arguments;
   example::Folders folders;
-  const CLI::Option* file = app.add_option("file", arguments.file, "The series; by default, the bundled synthetic one");
-  app.add_option("--temperature", arguments.forecast_temperature, "Tomorrow's high, in the file's unit");
+  const CLI::Option* file =
+      app.add_option("file", arguments.file, "The series; by default, the bundled synthetic one");
+  app.add_option("--temperature", arguments.forecast_temperature,
+                 "Tomorrow's high, in the file's unit");
   app.add_option("--date-column", arguments.date, "The name of the date column");
-  app.add_option("--temperature-column", arguments.temperature, "The name of the temperature column");
+  app.add_option("--temperature-column", arguments.temperature,
+                 "The name of the temperature column");
   app.add_option("--load-column", arguments.load, "The name of the load column");
   app.add_flag("--drop-missing", arguments.drop_missing, "Leave out days that lack a value");
   folders.add_pictures_option(app);
   example::add_table_options(app, arguments.format);
   return example::run(app, argc, argv, [&] {
-    std::cout << "Data: " << (*file ? arguments.file.string() : "the bundled synthetic series, in C and GW") << "\n";
+    std::cout << "Data: "
+              << (*file ? arguments.file.string() : "the bundled synthetic series, in C and GW")
+              << "\n";
     const Series series = read_series(arguments);
     example::Gallery gallery(folders.pictures);
     score(series, gallery);

@@ -22,7 +22,10 @@ int main(int argc, char** argv) {
   std::vector<std::string> features;
   app.add_option("files", files, "Tables with the same columns")->required();
   app.add_option("--target", target, "The column to predict")->required();
-  app.add_option("--features", features, "The columns to predict it from; by default, all the others")->delimiter(',')->allow_extra_args(false);
+  app.add_option("--features", features,
+                 "The columns to predict it from; by default, all the others")
+      ->delimiter(',')
+      ->allow_extra_args(false);
   const int status = example::run(app, argc, argv, [&] {
     if (features.empty()) {
       const linreg::Table head = linreg::TableReader(files[0]).next(1).value();
@@ -30,9 +33,11 @@ int main(int argc, char** argv) {
       features.erase(features.begin() + head.position(target));
     }
     linreg::Moments<double> moments(std::ssize(features));
-    for (auto k = static_cast<std::size_t>(rank); k < files.size(); k += static_cast<std::size_t>(ranks)) {
+    for (auto k = static_cast<std::size_t>(rank); k < files.size();
+         k += static_cast<std::size_t>(ranks)) {
       linreg::TableReader reader(files[k]);
-      while (const auto chunk = reader.next()) moments.add(chunk->matrix(features), chunk->column(target));
+      while (const auto chunk = reader.next())
+        moments.add(chunk->matrix(features), chunk->column(target));
     }
     linreg::all_reduce(moments, MPI_COMM_WORLD);
     if (rank == 0) std::cout << linreg::summarize(linreg::fit(moments), features);

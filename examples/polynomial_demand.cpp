@@ -15,7 +15,9 @@ int main(int argc, char** argv) {
   example::Folders folders;
   folders.add_options(app);
   linreg::Index degree = 73;
-  app.add_option("--degree", degree, "The degree of the overfitted curve")->check(CLI::NonNegativeNumber)->capture_default_str();
+  app.add_option("--degree", degree, "The degree of the overfitted curve")
+      ->check(CLI::NonNegativeNumber)
+      ->capture_default_str();
   return example::run(app, argc, argv, [&] {
     const linreg::Table table = linreg::read_table(folders.announce("data1.txt"));
     const VectorXd x = table.column(0);
@@ -24,34 +26,49 @@ int main(int argc, char** argv) {
     const auto parabola = linreg::fit_polynomial(x, y, 2);
     const VectorXd grid = VectorXd::LinSpaced(3000, x.minCoeff(), x.maxCoeff());
     example::Gallery gallery(folders.pictures);
-    const auto days = [&](const std::string& title) { return example::Plot(title, "High temperature (°C)", "Peak demand (GW)").points(x, y, "Days"); };
+    const auto days = [&](const std::string& title) {
+      return example::Plot(title, "High temperature (°C)", "Peak demand (GW)").points(x, y, "Days");
+    };
 
     heading("A line and a parabola, in ascending powers");
     show("degree 1", text(line.coefficients(), 10));
     show("degree 2", text(parabola.coefficients(), 10));
     const VectorXd coarse = VectorXd::LinSpaced(60, x.minCoeff(), x.maxCoeff());
-    gallery.draw("parabola", days("Demand levels off in the heat").line(coarse, line.predict(coarse), "Degree 1").line(coarse, parabola.predict(coarse), "Degree 2"));
+    gallery.draw("parabola", days("Demand levels off in the heat")
+                                 .line(coarse, line.predict(coarse), "Degree 1")
+                                 .line(coarse, parabola.predict(coarse), "Degree 2"));
 
     heading("The residual sum of squares only ever falls");
-    const auto residual_sum = [&](linreg::Index asked) { return (linreg::fit_polynomial(x, y, asked).predict(x) - y).squaredNorm(); };
-    for (const int asked : {2, 10, 30, 50, 73, 79, 193}) show("degree " + std::to_string(asked), text(residual_sum(asked), 12));
+    const auto residual_sum = [&](linreg::Index asked) {
+      return (linreg::fit_polynomial(x, y, asked).predict(x) - y).squaredNorm();
+    };
+    for (const int asked : {2, 10, 30, 50, 73, 79, 193})
+      show("degree " + std::to_string(asked), text(residual_sum(asked), 12));
 
     const auto wild = linreg::fit_polynomial(x, y, degree);
     heading("Degree " + std::to_string(degree));
     show("degree used", std::to_string(wild.degree()));
     show("residual sum of squares", text(residual_sum(degree), 12));
-    show("largest value between the days", text(wild.predict(grid).cwiseAbs().maxCoeff(), 3) + " GW");
-    gallery.draw("overfit", days("Degree " + std::to_string(wild.degree()) + " chases the noise").set("yrange [0:7]").set("key opaque")
+    show("largest value between the days",
+         text(wild.predict(grid).cwiseAbs().maxCoeff(), 3) + " GW");
+    gallery.draw("overfit", days("Degree " + std::to_string(wild.degree()) + " chases the noise")
+                                .set("yrange [0:7]")
+                                .set("key opaque")
                                 .line(grid, wild.predict(grid).cwiseMax(-1).cwiseMin(8), "Fit"));
 
     heading("The error on held-out days does not");
     constexpr int highest = 25;
     const linreg::DegreeSelection selection = linreg::select_degree(x, y, highest);
-    const VectorXd training = VectorXd::NullaryExpr(highest + 1, [&](linreg::Index k) { return residual_sum(k) / static_cast<double>(x.size()); });
+    const VectorXd training = VectorXd::NullaryExpr(highest + 1, [&](linreg::Index k) {
+      return residual_sum(k) / static_cast<double>(x.size());
+    });
     show("best degree by leave-one-out", std::to_string(selection.degree));
     show("its mean squared error", text(selection.errors(selection.degree)));
     const VectorXd degrees = VectorXd::LinSpaced(highest + 1, 0, highest);
-    gallery.draw("degree_errors", example::Plot("Training error misleads", "Degree", "Mean squared error (GW²)").set("logscale y")
-                                      .path(degrees, training, "Training").path(degrees, selection.errors, "Held out"));
+    gallery.draw("degree_errors",
+                 example::Plot("Training error misleads", "Degree", "Mean squared error (GW²)")
+                     .set("logscale y")
+                     .path(degrees, training, "Training")
+                     .path(degrees, selection.errors, "Held out"));
   });
 }

@@ -20,18 +20,25 @@ int main(int argc, char** argv) {
     example::Gallery gallery(folders.pictures);
 
     example::heading("Degree 25, without and with a ridge penalty");
-    const auto plain = [](const MatrixXd& rows, const VectorXd& demand) { return linreg::fit_polynomial(rows, demand, 25); };
+    const auto plain = [](const MatrixXd& rows, const VectorXd& demand) {
+      return linreg::fit_polynomial(rows, demand, 25);
+    };
     const auto ridge = [](const MatrixXd& rows, const VectorXd& demand) {
       const linreg::Features powers(rows, {linreg::polynomial(0, 25)});
       return linreg::Pipeline(powers, linreg::fit_ridge(powers.transform(rows), demand));
     };
     const auto folds = linreg::k_fold(x.size(), 10);
     show("penalty chosen by leave-one-out", text(ridge(x, y).model().penalty(), 3));
-    show("10-fold RMSE without it", text(linreg::cross_validate(x, y, folds, plain).rmse, 3) + " GW");
+    show("10-fold RMSE without it",
+         text(linreg::cross_validate(x, y, folds, plain).rmse, 3) + " GW");
     show("10-fold RMSE with it", text(linreg::cross_validate(x, y, folds, ridge).rmse, 3) + " GW");
     const VectorXd grid = VectorXd::LinSpaced(600, x.minCoeff(), x.maxCoeff());
-    gallery.draw("ridge", example::Plot("A ridge penalty tames degree 25", "High temperature (°C)", "Peak demand (GW)").set("yrange [0:7]").points(x, y, "Days")
-                              .line(grid, plain(x, y).predict(grid), "Least squares").line(grid, ridge(x, y).predict(grid), "Ridge"));
+    gallery.draw("ridge", example::Plot("A ridge penalty tames degree 25", "High temperature (°C)",
+                                        "Peak demand (GW)")
+                              .set("yrange [0:7]")
+                              .points(x, y, "Days")
+                              .line(grid, plain(x, y).predict(grid), "Least squares")
+                              .line(grid, ridge(x, y).predict(grid), "Ridge"));
 
     example::heading("The lasso on six powers");
     const linreg::Features powers(x, {linreg::polynomial(0, 6)}, {"t"});

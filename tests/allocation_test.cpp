@@ -1,7 +1,7 @@
 #include <atomic>
 #include "linreg/solvers/polynomial.hpp"
-#include "support/data.hpp"
 #include "support/catch.hpp"
+#include "support/data.hpp"
 
 namespace linreg::test::allocation_tests {
 
@@ -22,7 +22,10 @@ TEST_CASE("what a real-time loop calls allocates nothing") {
   Moments<double> moments(50);
   double sum = 0;
   CHECK(bytes_for([&] { sum += model.predict(X).sum(); }) > 0);
-  CHECK(bytes_for([&] { sum += model.predict(X.row(3)) + curve.predict(21.5) + curve.derivative(21.5) + curve.inverse(3.0); }) == 0);
+  CHECK(bytes_for([&] {
+          sum += model.predict(X.row(3)) + curve.predict(21.5) + curve.derivative(21.5) +
+                 curve.inverse(3.0);
+        }) == 0);
   CHECK(bytes_for([&] {
           for (Index i = 0; i < 200; ++i) {
             moments.add(X.row(i), y(i), 2);
@@ -39,8 +42,10 @@ TEST_CASE("fit copies no rows, in either storage order") {
   const Vec y = random.normal(1'000'000);
   const Vec w = y.cwiseAbs();
   constexpr std::size_t a_small_share_of_one_column = 500'000;
-  CHECK(bytes_for([&] { fit(X.rightCols(3), y, w, {.threads = 2}); }) < a_small_share_of_one_column);
-  CHECK(bytes_for([&] { fit(by_rows, by_rows.col(0), {.threads = 2}); }) < a_small_share_of_one_column);
+  CHECK(bytes_for([&] { fit(X.rightCols(3), y, w, {.threads = 2}); }) <
+        a_small_share_of_one_column);
+  CHECK(bytes_for([&] { fit(by_rows, by_rows.col(0), {.threads = 2}); }) <
+        a_small_share_of_one_column);
 }
 
 }  // namespace linreg::test::allocation_tests

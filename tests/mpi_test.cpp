@@ -16,7 +16,8 @@ int main(int argc, char** argv) {
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   int failures = 0;
   const auto check = [&](bool holds, const char* fact) {
-    if (!holds) std::cerr << "rank " << rank << " of " << ranks << ": it is not so that " << fact << "\n";
+    if (!holds)
+      std::cerr << "rank " << rank << " of " << ranks << ": it is not so that " << fact << "\n";
     failures += holds ? 0 : 1;
   };
 
@@ -27,10 +28,13 @@ int main(int argc, char** argv) {
   const int holders = std::max(ranks - 1, 1);  // rank 0 has no rows, unless it is alone
   const int holder = rank - (ranks - holders);
   Moments<double> moments(5);
-  if (holder >= 0) moments.add(X.middleRows(Index{1200} / holders * holder, 1200 / holders), y.segment(Index{1200} / holders * holder, 1200 / holders));
+  if (holder >= 0)
+    moments.add(X.middleRows(Index{1200} / holders * holder, 1200 / holders),
+                y.segment(Index{1200} / holders * holder, 1200 / holders));
   all_reduce(moments, MPI_COMM_WORLD);
   const Vec own = parameters(fit(moments));
-  check(moments.rows() == 1200 && worst_error(own, parameters(fit(X, y))) < 1e-12, "the fit is that of one process");
+  check(moments.rows() == 1200 && worst_error(own, parameters(fit(X, y))) < 1e-12,
+        "the fit is that of one process");
   Vec first = own;
   MPI_Bcast(first.data(), 6, MPI_DOUBLE, 0, MPI_COMM_WORLD);
   check(own == first, "every rank has the same bits");

@@ -31,31 +31,47 @@ struct Arguments {
       return app.add_option(name, names, help)->delimiter(',')->allow_extra_args(false);
     };
     app.add_option("file", file, "A table: CSV, TSV or columns between spaces")->required();
-    CLI::Option* const saved = app.add_option("--model", model, "Fit nothing: print this saved model's predictions for the file, as CSV");
-    for (CLI::Option* option : {
-             app.add_option("--target", target, "The column to predict, by name or by position from 0"),
-             list("--features", features, "The columns to predict it from, as A,B; by default, the other numeric ones"),
-             list("--categories", categories, "Columns to use as categories"),
-             app.add_option("--degree", degree, "Use all products of the numeric features up to this degree")->check(CLI::PositiveNumber),
-             app.add_option("--method", method, "How to fit")->check(CLI::IsMember({"ols", "ridge", "lasso", "nonnegative", "huber", "quantile"}))->capture_default_str(),
-             app.add_option("--penalty", penalty, "For ridge or lasso; by default, chosen by cross-validation"),
-             app.add_option("--quantile", quantile, "For the quantile method")->capture_default_str(),
-             app.add_option("--save", save, "Save the model to this JSON file"),
-             app.add_option("--pictures,--plots", pictures, "Draw the fit and its residuals into this folder")}) {
+    CLI::Option* const saved = app.add_option(
+        "--model", model, "Fit nothing: print this saved model's predictions for the file, as CSV");
+    for (CLI::Option* option :
+         {app.add_option("--target", target,
+                         "The column to predict, by name or by position from 0"),
+          list("--features", features,
+               "The columns to predict it from, as A,B; by default, the other numeric ones"),
+          list("--categories", categories, "Columns to use as categories"),
+          app.add_option("--degree", degree,
+                         "Use all products of the numeric features up to this degree")
+              ->check(CLI::PositiveNumber),
+          app.add_option("--method", method, "How to fit")
+              ->check(CLI::IsMember({"ols", "ridge", "lasso", "nonnegative", "huber", "quantile"}))
+              ->capture_default_str(),
+          app.add_option("--penalty", penalty,
+                         "For ridge or lasso; by default, chosen by cross-validation"),
+          app.add_option("--quantile", quantile, "For the quantile method")->capture_default_str(),
+          app.add_option("--save", save, "Save the model to this JSON file"),
+          app.add_option("--pictures,--plots", pictures,
+                         "Draw the fit and its residuals into this folder")}) {
       option->excludes(saved);
     }
-    app.add_option("--weights", weights, "A column of weights: 1 / variance, up to a common factor");
+    app.add_option("--weights", weights,
+                   "A column of weights: 1 / variance, up to a common factor");
     app.add_flag("--drop-missing", drop_missing, "Leave out rows that lack a column in use");
     example::add_table_options(app, format);
-    app.footer("Examples:\n  fit_table wine.csv --target quality --save wine.json\n  fit_table new_wine.csv --model wine.json > predictions.csv");
+    app.footer(
+        "Examples:\n  fit_table wine.csv --target quality --save wine.json\n  fit_table "
+        "new_wine.csv --model wine.json > predictions.csv");
   }
 
   void check(const CLI::App& app) const {
-    if (target.empty() && model.empty()) throw linreg::InvalidInput("give --target to fit a model, or --model to use one");
-    if (penalty && method != "ridge" && method != "lasso") throw linreg::InvalidInput("--penalty needs --method ridge or lasso");
-    if (app.count("--quantile") > 0 && method != "quantile") throw linreg::InvalidInput("--quantile needs --method quantile");
+    if (target.empty() && model.empty())
+      throw linreg::InvalidInput("give --target to fit a model, or --model to use one");
+    if (penalty && method != "ridge" && method != "lasso")
+      throw linreg::InvalidInput("--penalty needs --method ridge or lasso");
+    if (app.count("--quantile") > 0 && method != "quantile")
+      throw linreg::InvalidInput("--quantile needs --method quantile");
     std::error_code absent;
-    if (std::filesystem::equivalent(file, save, absent)) throw linreg::InvalidInput("--save would overwrite the data file");
+    if (std::filesystem::equivalent(file, save, absent))
+      throw linreg::InvalidInput("--save would overwrite the data file");
   }
 };
 

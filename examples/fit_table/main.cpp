@@ -1,7 +1,8 @@
 // Fits any table from the command line, and predicts other tables from the saved model.
 //
-// Least squares streams the file into moments, so its memory does not grow with the rows. Categories
-// need their levels first, which takes one more pass. The other methods hold the rows in memory.
+// Least squares streams the file into moments, so its memory does not grow with the rows.
+// Categories need their levels first, which takes one more pass. The other methods hold the rows in
+// memory.
 #include "../support/program.hpp"
 #include "predict.hpp"
 
@@ -18,9 +19,11 @@ linreg::Features features_for(const Layout& layout, const Matrix& x, Index degre
     names.push_back(input.name);
     most_labels = std::max(most_labels, std::ssize(input.labels));
     if (!input.is_category) numeric.push_back(j);
-    if (input.is_category || degree == 1) terms.push_back(input.is_category ? linreg::one_hot(j, input.labels) : linreg::column(j));
+    if (input.is_category || degree == 1)
+      terms.push_back(input.is_category ? linreg::one_hot(j, input.labels) : linreg::column(j));
   }
-  if (degree > 1 && !numeric.empty()) terms.insert(terms.begin(), linreg::polynomial(numeric, degree));
+  if (degree > 1 && !numeric.empty())
+    terms.insert(terms.begin(), linreg::polynomial(numeric, degree));
   // The rows at hand set the centres and scales. They may lack some levels, so all are written in.
   Matrix sample = x.replicate(1 + std::max<Index>(most_labels - 1, 0) / x.rows(), 1);
   for (Index j = 0; j < sample.cols(); ++j) {
@@ -37,7 +40,8 @@ Index for_each_rows(const Arguments& arguments, Layout& layout, const auto& visi
   Index kept = 0;
   for_each_chunk(arguments, [&](const linreg::Table& chunk) {
     if (layout.inputs.empty()) layout = choose_layout(arguments, chunk);
-    const linreg::Table table = arguments.drop_missing ? chunk.drop_missing(layout.positions()) : chunk;
+    const linreg::Table table =
+        arguments.drop_missing ? chunk.drop_missing(layout.positions()) : chunk;
     dropped += table.dropped_rows();
     kept += table.rows();
     if (table.rows() > 0) visit(layout.numbers(table));
@@ -57,7 +61,8 @@ void append(Rows& all, const Rows& more) {
 }
 
 template <class Model>
-void deliver(const linreg::Pipeline<Model>& pipeline, const Rows& rows, const Arguments& arguments) {
+void deliver(const linreg::Pipeline<Model>& pipeline, const Rows& rows,
+             const Arguments& arguments) {
   if (!arguments.save.empty()) {
     linreg::save(pipeline, arguments.save);
     std::cout << "Saved " << arguments.save.string() << "\n";
@@ -70,18 +75,26 @@ void deliver(const linreg::Pipeline<Model>& pipeline, const Rows& rows, const Ar
   const std::string label = count == most_points ? "The first 5000 rows" : "Rows";
   const Eigen::Vector2d ends(fitted.minCoeff(), fitted.maxCoeff());
   example::Gallery gallery(arguments.pictures);
-  gallery.draw("fit", example::Plot("Observed and fitted", "Fitted", arguments.target).points(fitted, y, label).line(ends, ends, "A perfect fit"));
-  gallery.draw("residuals", example::Plot("Residuals", "Fitted " + arguments.target, "Observed less fitted").points(fitted, y - fitted, label));
+  gallery.draw("fit", example::Plot("Observed and fitted", "Fitted", arguments.target)
+                          .points(fitted, y, label)
+                          .line(ends, ends, "A perfect fit"));
+  gallery.draw("residuals",
+               example::Plot("Residuals", "Fitted " + arguments.target, "Observed less fitted")
+                   .points(fitted, y - fitted, label));
 }
 
-linreg::LinearFunction<double> fit_in_memory(const Matrix& X, const Vector& y, const Vector& weights, const Arguments& arguments) {
+linreg::LinearFunction<double> fit_in_memory(const Matrix& X, const Vector& y,
+                                             const Vector& weights, const Arguments& arguments) {
   const auto penalized = [](const linreg::PenalizedModel<double>& model) {
     example::show("penalty", example::text(model.penalty()));
     return linreg::LinearFunction<double>(model);
   };
-  if (arguments.method == "ridge") return penalized(linreg::fit_ridge(X, y, weights, {.penalty = arguments.penalty}));
-  if (arguments.method == "lasso") return penalized(linreg::fit_lasso(X, y, weights, {.penalty = arguments.penalty}));
-  if (arguments.method == "nonnegative") return linreg::fit_bounded(X, y, weights, 0, linreg::unbounded);
+  if (arguments.method == "ridge")
+    return penalized(linreg::fit_ridge(X, y, weights, {.penalty = arguments.penalty}));
+  if (arguments.method == "lasso")
+    return penalized(linreg::fit_lasso(X, y, weights, {.penalty = arguments.penalty}));
+  if (arguments.method == "nonnegative")
+    return linreg::fit_bounded(X, y, weights, 0, linreg::unbounded);
   if (arguments.method == "huber") return linreg::fit_huber(X, y, weights);
   return linreg::fit_quantile(X, y, weights, arguments.quantile);
 }
@@ -90,11 +103,15 @@ void fit_by_other_method(const Arguments& arguments, Rows rows, const Layout& la
   const linreg::Features features = features_for(layout, rows.x, arguments.degree);
   if (!layout.weights) rows.weights.setOnes(rows.y.size());
   std::cout << "Method: " << arguments.method << ", on " << rows.y.size() << " rows\n";
-  const linreg::Pipeline pipeline(features, fit_in_memory(features.transform(rows.x), rows.y, rows.weights, arguments));
+  const linreg::Pipeline pipeline(
+      features, fit_in_memory(features.transform(rows.x), rows.y, rows.weights, arguments));
   example::show("(Intercept)", example::text(pipeline.model().intercept()));
   Index j = 0;
-  for (const std::string& name : features.names()) example::show(linreg::detail::printable(name), example::text(pipeline.model().coefficients()(j++)));
-  example::show("RMSE on these rows", example::text(linreg::rmse(rows.y, pipeline.predict(rows.x))));
+  for (const std::string& name : features.names())
+    example::show(linreg::detail::printable(name),
+                  example::text(pipeline.model().coefficients()(j++)));
+  example::show("RMSE on these rows",
+                example::text(linreg::rmse(rows.y, pipeline.predict(rows.x))));
   deliver(pipeline, rows, arguments);
 }
 
@@ -109,7 +126,9 @@ struct Stream {
     for (Index first = 0; first < rows.y.size(); first += block) {
       const Index count = std::min(block, rows.y.size() - first);
       const Matrix X = features.transform(rows.x.middleRows(first, count));
-      rows.weights.size() > 0 ? moments.add(X, rows.y.segment(first, count), rows.weights.segment(first, count)) : moments.add(X, rows.y.segment(first, count));
+      rows.weights.size() > 0
+          ? moments.add(X, rows.y.segment(first, count), rows.weights.segment(first, count))
+          : moments.add(X, rows.y.segment(first, count));
     }
   }
 };
@@ -119,13 +138,19 @@ void fit(const Arguments& arguments) {
   std::unique_ptr<Stream> stream;
   Rows all;
   // A pipe cannot be read twice.
-  const bool streams = arguments.method == "ols" && (arguments.categories.empty() || std::filesystem::is_regular_file(arguments.file));
-  if (streams && !arguments.categories.empty()) for_each_rows(arguments, layout, [](const Rows&) {});
+  const bool streams =
+      arguments.method == "ols" &&
+      (arguments.categories.empty() || std::filesystem::is_regular_file(arguments.file));
+  if (streams && !arguments.categories.empty())
+    for_each_rows(arguments, layout, [](const Rows&) {});
   const auto add = [&](const Rows& rows) {
-    if (!stream) stream = std::make_unique<Stream>(Stream{rows, features_for(layout, rows.x, arguments.degree)});
+    if (!stream)
+      stream =
+          std::make_unique<Stream>(Stream{rows, features_for(layout, rows.x, arguments.degree)});
     stream->add(rows);
   };
-  const Index dropped = for_each_rows(arguments, layout, [&](const Rows& rows) { streams ? add(rows) : append(all, rows); });
+  const Index dropped = for_each_rows(
+      arguments, layout, [&](const Rows& rows) { streams ? add(rows) : append(all, rows); });
   if (dropped > 0) std::cout << "Dropped " << dropped << " rows with missing values.\n";
   if (arguments.method != "ols") return fit_by_other_method(arguments, std::move(all), layout);
   if (!streams) add(all);
@@ -138,7 +163,9 @@ void fit(const Arguments& arguments) {
 }  // namespace fit_table
 
 int main(int argc, char** argv) {
-  CLI::App app("Fits a regression to a table and prints its summary, or predicts a table from a saved model");
+  CLI::App app(
+      "Fits a regression to a table and prints its summary, or predicts a table from a saved "
+      "model");
   fit_table::Arguments arguments;
   arguments.declare(app);
   return example::run(app, argc, argv, [&] {

@@ -10,7 +10,8 @@ namespace fit_table {
 
 inline Layout layout_for(const linreg::Features& features, const linreg::Table& table) {
   Layout layout;
-  for (const std::string& name : features.input_names()) layout.inputs.push_back({name, table.position(name)});
+  for (const std::string& name : features.input_names())
+    layout.inputs.push_back({name, table.position(name)});
   for (const linreg::Term& term : features.terms()) {
     for (const auto& factor : term.factors) {
       Input& input = layout.inputs[static_cast<std::size_t>(factor.columns[0])];
@@ -21,18 +22,21 @@ inline Layout layout_for(const linreg::Features& features, const linreg::Table& 
 }
 
 /// Throws if reading the table added a label to those that the model knows.
-inline void check_labels(const Layout& known, const Layout& seen, const Matrix& x, const linreg::Table& table) {
+inline void check_labels(const Layout& known, const Layout& seen, const Matrix& x,
+                         const linreg::Table& table) {
   for (std::size_t j = 0; j < known.inputs.size(); ++j) {
     if (seen.inputs[j].labels.size() == known.inputs[j].labels.size()) continue;
     Index row = 0;
     x.col(static_cast<Index>(j)).maxCoeff(&row);
-    linreg::detail::fail("line ", table.line(row), ": the model has not seen ", linreg::detail::quoted_cell(seen.inputs[j].labels.back()),
-                         " in column ", linreg::detail::quoted_cell(known.inputs[j].name));
+    linreg::detail::fail("line ", table.line(row), ": the model has not seen ",
+                         linreg::detail::quoted_cell(seen.inputs[j].labels.back()), " in column ",
+                         linreg::detail::quoted_cell(known.inputs[j].name));
   }
 }
 
 /// Rows are numbered from 1, and those that are dropped leave gaps in the numbers.
-inline std::vector<Index> complete_rows(const linreg::Table& table, const Layout& layout, Index before) {
+inline std::vector<Index> complete_rows(const linreg::Table& table, const Layout& layout,
+                                        Index before) {
   const std::vector<bool> missing = table.missing(layout.positions());
   std::vector<Index> numbers;
   for (const bool lacks : missing) {
@@ -51,7 +55,8 @@ void predict_with(const linreg::Pipeline<Model>& pipeline, const Arguments& argu
     Layout known = layout_for(pipeline.features(), chunk);
     if (!arguments.weights.empty()) known.weights = find_column(chunk, arguments.weights);
     Layout layout = known;
-    const linreg::Table table = arguments.drop_missing ? chunk.drop_missing(layout.positions()) : chunk;
+    const linreg::Table table =
+        arguments.drop_missing ? chunk.drop_missing(layout.positions()) : chunk;
     const Rows rows = layout.numbers(table);
     check_labels(known, layout, rows.x, table);
 
@@ -59,13 +64,18 @@ void predict_with(const linreg::Pipeline<Model>& pipeline, const Arguments& argu
     bool with_interval = false;
     if constexpr (has_interval) {
       with_interval = layout.weights || !pipeline.model().factor().weighted;
-      if (with_interval) found = layout.weights ? linreg::prediction_interval(pipeline, rows.x, rows.weights) : linreg::prediction_interval(pipeline, rows.x);
+      if (with_interval)
+        found = layout.weights ? linreg::prediction_interval(pipeline, rows.x, rows.weights)
+                               : linreg::prediction_interval(pipeline, rows.x);
     }
-    std::string text = rows_before > 0 ? "" : with_interval ? "row,prediction,lower95,upper95\n" : "row,prediction\n";
+    std::string text = rows_before > 0 ? ""
+                       : with_interval ? "row,prediction,lower95,upper95\n"
+                                       : "row,prediction\n";
     Index i = 0;
     for (const Index number : complete_rows(chunk, layout, rows_before)) {
       text += linreg::detail::concat(number, ",", found.fitted(i));
-      text += with_interval ? linreg::detail::concat(",", found.lower(i), ",", found.upper(i), "\n") : "\n";
+      text += with_interval ? linreg::detail::concat(",", found.lower(i), ",", found.upper(i), "\n")
+                            : "\n";
       ++i;
     }
     std::cout << text;
@@ -77,8 +87,10 @@ void predict_with(const linreg::Pipeline<Model>& pipeline, const Arguments& argu
 
 inline void predict(const Arguments& arguments) {
   using LeastSquares = linreg::Pipeline<linreg::LinearModel<double>>;
-  if (linreg::holds<LeastSquares>(arguments.model)) return predict_with(linreg::load<LeastSquares>(arguments.model), arguments);
-  predict_with(linreg::load<linreg::Pipeline<linreg::LinearFunction<double>>>(arguments.model), arguments);
+  if (linreg::holds<LeastSquares>(arguments.model))
+    return predict_with(linreg::load<LeastSquares>(arguments.model), arguments);
+  predict_with(linreg::load<linreg::Pipeline<linreg::LinearFunction<double>>>(arguments.model),
+               arguments);
 }
 
 }  // namespace fit_table

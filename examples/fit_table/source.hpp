@@ -18,7 +18,8 @@ using linreg::Index;
 using Matrix = linreg::Matrix<double>;
 using Vector = linreg::Vector<double>;
 
-/// Calls `visit(table)` on each chunk, with a progress bar if the file is long and stderr a terminal.
+/// Calls `visit(table)` on each chunk, with a progress bar if the file is long and stderr a
+/// terminal.
 void for_each_chunk(const Arguments& arguments, const auto& visit) {
   linreg::TableReader reader(arguments.file, arguments.format);
   std::error_code unknown;
@@ -27,16 +28,21 @@ void for_each_chunk(const Arguments& arguments, const auto& visit) {
   while (const auto chunk = reader.next()) {
     if (shown) std::cerr << "\r\033[K";
     visit(*chunk);
-    const auto done = static_cast<std::size_t>(std::min(1.0, static_cast<double>(reader.bytes_read()) / size) * 40);
-    if (shown) std::cerr << "[" << std::string(done, '#') << std::string(40 - done, ' ') << "] " << done * 5 / 2 << "%";
+    const auto done = static_cast<std::size_t>(
+        std::min(1.0, static_cast<double>(reader.bytes_read()) / size) * 40);
+    if (shown)
+      std::cerr << "[" << std::string(done, '#') << std::string(40 - done, ' ') << "] "
+                << done * 5 / 2 << "%";
   }
   if (shown) std::cerr << "\r\033[K";
 }
 
 /// A name, or failing that a position.
 inline Index find_column(const linreg::Table& table, const std::string& name) {
-  const bool is_number = !name.empty() && name.size() < 8 && std::ranges::all_of(name, linreg::detail::is_digit);
-  return is_number && std::ranges::count(table.names(), name) == 0 ? table.position(std::stoi(name)) : table.position(name);
+  const bool is_number =
+      !name.empty() && name.size() < 8 && std::ranges::all_of(name, linreg::detail::is_digit);
+  return is_number && std::ranges::count(table.names(), name) == 0 ? table.position(std::stoi(name))
+                                                                   : table.position(name);
 }
 
 struct Input {
@@ -69,12 +75,17 @@ struct Layout {
 
   /// A label that has not been seen before is added to its input's.
   Rows numbers(const linreg::Table& table) {
-    Rows rows{Matrix(table.rows(), inputs.size()), target ? table.column(*target) : Vector(), weights ? table.column(*weights) : Vector()};
+    Rows rows{Matrix(table.rows(), inputs.size()), target ? table.column(*target) : Vector(),
+              weights ? table.column(*weights) : Vector()};
     for (Index i = 0; i < rows.weights.size(); ++i) {
-      if (rows.weights(i) < 0) throw linreg::InvalidInput("line " + std::to_string(table.line(i)) + ": the weight is negative");
+      if (rows.weights(i) < 0)
+        throw linreg::InvalidInput("line " + std::to_string(table.line(i)) +
+                                   ": the weight is negative");
     }
     Index j = 0;
-    for (Input& input : inputs) rows.x.col(j++) = input.is_category ? codes(table.categories(input.position), input.labels) : table.column(input.position);
+    for (Input& input : inputs)
+      rows.x.col(j++) = input.is_category ? codes(table.categories(input.position), input.labels)
+                                          : table.column(input.position);
     return rows;
   }
 
@@ -88,11 +99,13 @@ struct Layout {
       if (is_new) labels.push_back(level);
       code_of.push_back(place->second);
     }
-    return found.codes.unaryExpr([&](double own) { return code_of[static_cast<std::size_t>(own)]; });
+    return found.codes.unaryExpr(
+        [&](double own) { return code_of[static_cast<std::size_t>(own)]; });
   }
 };
 
-/// The columns that the arguments ask for, judged by the file's first rows. Says what it leaves out.
+/// The columns that the arguments ask for, judged by the file's first rows. Says what it leaves
+/// out.
 inline Layout choose_layout(const Arguments& arguments, const linreg::Table& head) {
   if (head.rows() == 0) throw linreg::InvalidInput(arguments.file.string() + " has no rows");
   Layout layout{{}, find_column(head, arguments.target), std::nullopt};
@@ -100,24 +113,30 @@ inline Layout choose_layout(const Arguments& arguments, const linreg::Table& hea
   const auto name_of = [&](Index j) { return head.names()[static_cast<std::size_t>(j)]; };
   std::vector<Index> categories;
   categories.reserve(arguments.categories.size());
-  for (const std::string& name : arguments.categories) categories.push_back(find_column(head, name));
+  for (const std::string& name : arguments.categories)
+    categories.push_back(find_column(head, name));
   const auto use = [&](Index j) {
-    if (j == layout.target) throw linreg::InvalidInput("the target, " + name_of(j) + ", cannot also be a feature");
-    if (std::ranges::count(layout.inputs, j, &Input::position) == 0) layout.inputs.push_back({name_of(j), j, std::ranges::count(categories, j) > 0});
+    if (j == layout.target)
+      throw linreg::InvalidInput("the target, " + name_of(j) + ", cannot also be a feature");
+    if (std::ranges::count(layout.inputs, j, &Input::position) == 0)
+      layout.inputs.push_back({name_of(j), j, std::ranges::count(categories, j) > 0});
   };
 
   for (const std::string& name : arguments.features) use(find_column(head, name));
   for (Index j = 0; j < head.columns() && arguments.features.empty(); ++j) {
-    if (j == layout.target || j == layout.weights || std::ranges::count(categories, j) > 0) continue;
+    if (j == layout.target || j == layout.weights || std::ranges::count(categories, j) > 0)
+      continue;
     const bool labels = j == 0 && (name_of(j).empty() || name_of(j) == "rownames");
     if (!labels && head.is_numeric(j)) {
       use(j);
     } else {
-      std::cout << "Left out " << linreg::detail::quoted_cell(name_of(j)) << (labels ? ": row labels.\n" : ": not numbers (see --categories).\n");
+      std::cout << "Left out " << linreg::detail::quoted_cell(name_of(j))
+                << (labels ? ": row labels.\n" : ": not numbers (see --categories).\n");
     }
   }
   for (const Index j : categories) use(j);
-  if (layout.inputs.empty()) throw linreg::InvalidInput("there is no numeric column to predict from");
+  if (layout.inputs.empty())
+    throw linreg::InvalidInput("there is no numeric column to predict from");
   return layout;
 }
 

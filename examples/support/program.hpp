@@ -29,18 +29,26 @@ struct Folders {
   std::filesystem::path data = LINREG_DATA_DIR;
   std::filesystem::path pictures = "pictures";
 
-  void add_pictures_option(CLI::App& app) { app.add_option("--pictures", pictures, "The folder for the pictures")->capture_default_str(); }
+  void add_pictures_option(CLI::App& app) {
+    app.add_option("--pictures", pictures, "The folder for the pictures")->capture_default_str();
+  }
   void add_options(CLI::App& app) {
-    app.add_option("folder", data, "The folder of the original data files; by default, the bundled synthetic ones");
+    app.add_option("folder", data,
+                   "The folder of the original data files; by default, the bundled synthetic ones");
     add_pictures_option(app);
   }
   std::filesystem::path announce(const std::string& name) const {
-    std::cout << "Data: " << (data == LINREG_DATA_DIR ? "the bundled synthetic " + name : (data / name).string()) << "\n";
+    std::cout << "Data: "
+              << (data == LINREG_DATA_DIR ? "the bundled synthetic " + name
+                                          : (data / name).string())
+              << "\n";
     return data / name;
   }
 };
 
-inline std::string text(double value, int digits = 6) { return linreg::detail::number_text(value, digits); }
+inline std::string text(double value, int digits = 6) {
+  return linreg::detail::number_text(value, digits);
+}
 
 inline std::string text(const Values& values, int digits = 6) {
   std::string result;
@@ -52,7 +60,8 @@ inline void heading(const std::string& title) { std::cout << "\n" << title << "\
 
 inline void show(const std::string& label, const std::string& value) {
   constexpr std::size_t width = 38;
-  std::cout << "  " << label << std::string(label.size() < width ? width - label.size() : 1, ' ') << value << "\n";
+  std::cout << "  " << label << std::string(label.size() < width ? width - label.size() : 1, ' ')
+            << value << "\n";
 }
 
 }  // namespace example

@@ -13,8 +13,12 @@ class Random {
  public:
   explicit Random(std::uint64_t seed) : seed_(linreg::detail::random_bits(seed, 0)) {}
 
-  double uniform(double from = 0, double to = 1) { return from + (to - from) * linreg::detail::random_fraction(seed_, drawn_++); }
-  linreg::Index below(linreg::Index count) { return static_cast<linreg::Index>(uniform() * static_cast<double>(count)); }
+  double uniform(double from = 0, double to = 1) {
+    return from + (to - from) * linreg::detail::random_fraction(seed_, drawn_++);
+  }
+  linreg::Index below(linreg::Index count) {
+    return static_cast<linreg::Index>(uniform() * static_cast<double>(count));
+  }
   double normal() {
     const double radius = std::sqrt(-2 * std::log(1 - uniform()));
     return radius * std::cos(uniform(0, 2 * std::numbers::pi));
@@ -35,12 +39,14 @@ class Random {
   /// Columns of unit size, with singular values that fall evenly by a factor of about `kappa`.
   linreg::Matrix<double> conditioned(linreg::Index rows, linreg::Index cols, double kappa) {
     linreg::Matrix<double> x = normal(rows, cols);
-    for (linreg::Index j = 1; j < cols; ++j) x.col(j) *= std::pow(kappa, -static_cast<double>(j) / static_cast<double>(cols - 1));
+    for (linreg::Index j = 1; j < cols; ++j)
+      x.col(j) *= std::pow(kappa, -static_cast<double>(j) / static_cast<double>(cols - 1));
     for (int reflection = 0; reflection < 3; ++reflection) {
       const linreg::Vector<double> v = normal(cols).normalized();
       x -= 2 * (x * v) * v.transpose();
     }
-    return x * (std::sqrt(static_cast<double>(rows)) * x.colwise().norm().cwiseInverse()).asDiagonal();
+    return x *
+           (std::sqrt(static_cast<double>(rows)) * x.colwise().norm().cwiseInverse()).asDiagonal();
   }
 
  private:

@@ -1,7 +1,8 @@
 // Merges the moments of all ranks of an MPI communicator. Link against MPI to use it.
 //
-// Each message holds about (columns + targets)² doubles, however many rows there were. Moments merge
-// up a binary tree in order of rank, and the result is broadcast, so every rank has the same bits.
+// Each message holds about (columns + targets)² doubles, however many rows there were. Moments
+// merge up a binary tree in order of rank, and the result is broadcast, so every rank has the same
+// bits.
 #pragma once
 
 #include <mpi.h>
@@ -22,7 +23,9 @@ inline void check_mpi(int status, const char* call) {
 /// A duplicate of the caller's communicator, so that these messages cannot meet the caller's own.
 class PrivateCommunicator {
  public:
-  explicit PrivateCommunicator(MPI_Comm original) { check_mpi(MPI_Comm_dup(original, &handle_), "MPI_Comm_dup"); }
+  explicit PrivateCommunicator(MPI_Comm original) {
+    check_mpi(MPI_Comm_dup(original, &handle_), "MPI_Comm_dup");
+  }
   PrivateCommunicator(const PrivateCommunicator&) = delete;
   PrivateCommunicator& operator=(const PrivateCommunicator&) = delete;
   ~PrivateCommunicator() { MPI_Comm_free(&handle_); }
@@ -46,9 +49,11 @@ void all_reduce(Moments<Scalar>& moments, MPI_Comm communicator) {
   const auto columns = static_cast<int>(moments.columns());
   const auto targets = static_cast<int>(moments.targets());
   std::array<int, 4> most{columns, -columns, targets, -targets};
-  detail::check_mpi(MPI_Allreduce(MPI_IN_PLACE, most.data(), 4, MPI_INT, MPI_MAX, own.get()), "MPI_Allreduce");
+  detail::check_mpi(MPI_Allreduce(MPI_IN_PLACE, most.data(), 4, MPI_INT, MPI_MAX, own.get()),
+                    "MPI_Allreduce");
   if (most[0] != -most[1] || most[2] != -most[3]) {
-    detail::fail("the ranks disagree: they have from ", -most[1], " to ", most[0], " columns, and from ", -most[3], " to ", most[2], " targets");
+    detail::fail("the ranks disagree: they have from ", -most[1], " to ", most[0],
+                 " columns, and from ", -most[3], " to ", most[2], " targets");
   }
 
   int rank = 0;
@@ -61,11 +66,14 @@ void all_reduce(Moments<Scalar>& moments, MPI_Comm communicator) {
   const auto received = [&] { return Moments<Scalar>(detail::unflatten(flat, columns, targets)); };
   for (int distance = 1; distance < ranks; distance *= 2) {
     if (rank % (2 * distance) != 0) {
-      detail::check_mpi(MPI_Send(flat.data(), count, MPI_DOUBLE, rank - distance, 0, own.get()), "MPI_Send");
+      detail::check_mpi(MPI_Send(flat.data(), count, MPI_DOUBLE, rank - distance, 0, own.get()),
+                        "MPI_Send");
       break;
     }
     if (rank + distance >= ranks) continue;
-    detail::check_mpi(MPI_Recv(flat.data(), count, MPI_DOUBLE, rank + distance, 0, own.get(), MPI_STATUS_IGNORE), "MPI_Recv");
+    detail::check_mpi(
+        MPI_Recv(flat.data(), count, MPI_DOUBLE, rank + distance, 0, own.get(), MPI_STATUS_IGNORE),
+        "MPI_Recv");
     total.merge(received());
     flat = detail::flatten(total.sums());
   }

@@ -1,11 +1,12 @@
 #include "linreg/linreg.hpp"
-#include "support/reference.hpp"
 #include "support/catch.hpp"
+#include "support/reference.hpp"
 
 namespace linreg::test::against_r_tests {
 
 /// `weights` is none or one vector.
-void check_against_r(const std::string& key, const Mat& X, const Vec& y, bool intercept, const auto&... weights) {
+void check_against_r(const std::string& key, const Mat& X, const Vec& y, bool intercept,
+                     const auto&... weights) {
   const auto agrees = [&](const std::string& name, const Vec& found) {
     CAPTURE(key, name);
     CHECK(worst_error(found, expected(key + "." + name)) < 1e-8);
@@ -17,7 +18,8 @@ void check_against_r(const std::string& key, const Mat& X, const Vec& y, bool in
   agrees("p", s.p_values);
   agrees("lower", s.lower);
   agrees("covariance", s.covariance.col(1));
-  agrees("fit", vec({s.residual_sd, s.r_squared, s.adjusted_r_squared, s.f_statistic, s.f_p_value, s.log_likelihood, s.aic, s.bic}));
+  agrees("fit", vec({s.residual_sd, s.r_squared, s.adjusted_r_squared, s.f_statistic, s.f_p_value,
+                     s.log_likelihood, s.aic, s.bic}));
 
   const auto robust = [&](const auto& kind) { return summarize(model, X, y, weights..., kind); };
   agrees("HC0", robust(HC0{}).standard_errors);
@@ -31,7 +33,9 @@ void check_against_r(const std::string& key, const Mat& X, const Vec& y, bool in
 
   const Mat later = 1.1 * X.topRows(3);
   agrees("confidence", confidence_interval(model, later).upper);
-  agrees("prediction", (sizeof...(weights) == 0 ? prediction_interval(model, later) : prediction_interval(model, later, ramp(3, 1))).lower);
+  agrees("prediction", (sizeof...(weights) == 0 ? prediction_interval(model, later)
+                                                : prediction_interval(model, later, ramp(3, 1)))
+                           .lower);
 
   const Diagnostics d = diagnose(model, X, y, weights...);
   agrees("leverage", d.leverage.head(5));
@@ -48,9 +52,11 @@ TEST_CASE("the statistics agree with R's lm and sandwich", "[reference]") {
   const Mat wine = reference_table("tables/winequality-red.csv").matrix();
   check_against_r("wine", wine.leftCols(11), wine.col(11), true);
   const Mat diabetes = reference_table("tables/diabetes.tsv").matrix();
-  check_against_r("diabetes_weighted", diabetes.leftCols(10), diabetes.col(10), true, Vec(diabetes.col(0) / 50));
+  check_against_r("diabetes_weighted", diabetes.leftCols(10), diabetes.col(10), true,
+                  Vec(diabetes.col(0) / 50));
   const Table air = reference_table("tables/airquality.csv").drop_missing();
-  check_against_r("air_origin", air.matrix({"Solar.R", "Wind", "Temp"}), air.column("Ozone"), false);
+  check_against_r("air_origin", air.matrix({"Solar.R", "Wind", "Temp"}), air.column("Ozone"),
+                  false);
   const Table cars = reference_table("tables/auto-mpg.data").drop_missing();
   check_against_r("cars", cars.matrix({1, 2, 3, 4, 5, 6}), cars.column(0), true);
 }

@@ -1,13 +1,15 @@
 #include <thread>
 #include "linreg/linreg.hpp"
-#include "support/files.hpp"
 #include "support/catch.hpp"
+#include "support/files.hpp"
 
 namespace linreg::test::statistics_tests {
 
 using detail::is_nan;
 
-bool mentions(const Summary& s, const std::string& text) { return to_string(s).find(text) != std::string::npos; }
+bool mentions(const Summary& s, const std::string& text) {
+  return to_string(s).find(text) != std::string::npos;
+}
 
 TEST_CASE("zero weights and redundant columns leave the statistics of the rest") {
   const Vec x = ramp(9, 1);
@@ -16,8 +18,10 @@ TEST_CASE("zero weights and redundant columns leave the statistics of the rest")
   Moments<double> moments(1);
   moments.add(small_x, small_y);
   const Summary redundant = summarize(fit(columns({small_x, 2 * small_x}), small_y), {"a", "b"});
-  for (const Summary& s : {summarize(fit(x, y, w)), summarize(fit(moments)), redundant, summarize(fit_polynomial(small_x, small_y, 1)),
-                           summarize(fit(add_bias(small_x), small_y, {.intercept = false})), summarize(fit(small_x, columns({small_x, small_y})))[1]}) {
+  for (const Summary& s : {summarize(fit(x, y, w)), summarize(fit(moments)), redundant,
+                           summarize(fit_polynomial(small_x, small_y, 1)),
+                           summarize(fit(add_bias(small_x), small_y, {.intercept = false})),
+                           summarize(fit(small_x, columns({small_x, small_y})))[1]}) {
     CHECK(worst_error(s.standard_errors.head(2), vec({0.903959543975, 0.232115382990})) < 1e-11);
     CHECK(relative_error(s.p_values(1), 0.0188454810496) < 1e-11);
     CHECK(relative_error(s.f_p_value, 0.0188454810496) < 1e-11);
@@ -26,23 +30,27 @@ TEST_CASE("zero weights and redundant columns leave the statistics of the rest")
   }
   CHECK(is_nan(redundant.standard_errors(2)));
   CHECK(mentions(redundant, "b was dropped"));
-  CHECK(relative_error(summarize(fit(small_x * 1e-170, small_y * 1e100)).standard_errors(1), 0.232115382990e270) < 1e-11);
+  CHECK(relative_error(summarize(fit(small_x * 1e-170, small_y * 1e100)).standard_errors(1),
+                       0.232115382990e270) < 1e-11);
 }
 
 TEST_CASE("a statistic that does not exist is NaN, and the table says why") {
   const Summary constant = summarize(fit(ramp(7), Vec::Constant(7, 0.1)));
   CHECK(constant.estimates == vec({0.1, 0}));
-  CHECK((is_nan(constant.r_squared) && is_nan(constant.p_values(1)) && is_nan(constant.f_p_value) && mentions(constant, "y does not vary")));
+  CHECK((is_nan(constant.r_squared) && is_nan(constant.p_values(1)) && is_nan(constant.f_p_value) &&
+         mentions(constant, "y does not vary")));
 
   const auto two_points = fit(vec({1, 2}), vec({3, 7}));
   CHECK(two_points.coefficients()(0) == 4);
-  CHECK((is_nan(summarize(two_points).standard_errors(1)) && mentions(summarize(two_points), "no residual degrees of freedom")));
+  CHECK((is_nan(summarize(two_points).standard_errors(1)) &&
+         mentions(summarize(two_points), "no residual degrees of freedom")));
   CHECK(is_nan(prediction_interval(two_points, small_x).upper(0)));
 
   Moments<double> moments(1);
   moments.add(small_x, small_y);
   moments.decay(0.5);
-  CHECK((is_nan(summarize(fit(moments)).standard_errors(1)) && mentions(summarize(fit(moments)), "decay")));
+  CHECK((is_nan(summarize(fit(moments)).standard_errors(1)) &&
+         mentions(summarize(fit(moments)), "decay")));
   const auto wide = fit(Random(1).normal(3, 5), vec({1, 2, 4}));
   CHECK(mentions(summarize(wide), "least norm"));
   CHECK(is_nan(confidence_interval(wide, Mat::Ones(1, 5)).lower(0)));
@@ -79,8 +87,10 @@ TEST_CASE("a weighted model needs weights again") {
   check_throws([&] { prediction_interval(model, small_x); }, {"weights"});
   check_throws([&] { diagnose(model, small_x, small_y); }, {"weights"});
   check_throws([&] { summarize(model, small_x, small_y, HC1{}); }, {"weights"});
-  check_throws([&] { diagnose(fit(small_x, small_y), small_x.head(4), small_y.head(4)); }, {"6 rows", "4"});
-  CHECK(worst_error(prediction_interval(model, small_x, Vec::Constant(6, 1e8)).upper, prediction_interval(fit(small_x, small_y), small_x).upper) < 1e-13);
+  check_throws([&] { diagnose(fit(small_x, small_y), small_x.head(4), small_y.head(4)); },
+               {"6 rows", "4"});
+  CHECK(worst_error(prediction_interval(model, small_x, Vec::Constant(6, 1e8)).upper,
+                    prediction_interval(fit(small_x, small_y), small_x).upper) < 1e-13);
 }
 
 TEST_CASE("known variances are not rescaled by the residuals") {
@@ -88,9 +98,12 @@ TEST_CASE("known variances are not rescaled by the residuals") {
   const Summary s = summarize(model, KnownVariance{});
   CHECK(relative_error(s.standard_errors(1), 0.5 / std::sqrt(17.5)) < 1e-14);
   CHECK(relative_error(s.chi_squared, 4 * 132.0 / 35) < 1e-14);
-  CHECK(relative_error(s.chi_squared_p_value, std::exp(-s.chi_squared / 2) * (1 + s.chi_squared / 2)) < 1e-12);
-  CHECK(relative_error(s.upper(1) - s.estimates(1), 1.959963984540054 * s.standard_errors(1)) < 1e-12);
-  CHECK(relative_error(confidence_interval(model, vec({3.5}), 0.95, KnownVariance{}).upper(0), 3.5 + 1.959963984540054 * 0.5 / std::sqrt(6)) < 1e-12);
+  CHECK(relative_error(s.chi_squared_p_value,
+                       std::exp(-s.chi_squared / 2) * (1 + s.chi_squared / 2)) < 1e-12);
+  CHECK(relative_error(s.upper(1) - s.estimates(1), 1.959963984540054 * s.standard_errors(1)) <
+        1e-12);
+  CHECK(relative_error(confidence_interval(model, vec({3.5}), 0.95, KnownVariance{}).upper(0),
+                       3.5 + 1.959963984540054 * 0.5 / std::sqrt(6)) < 1e-12);
 }
 
 TEST_CASE("a polynomial's statistics are those of its powers") {
@@ -102,9 +115,12 @@ TEST_CASE("a polynomial's statistics are those of its powers") {
     const auto curve = fit_polynomial(x, y, 3, {.intercept = intercept});
     const auto model = fit(powers, y, {.intercept = intercept});
     CHECK(worst_error(summarize(curve).covariance, summarize(model).covariance) < 1e-10);
-    CHECK(worst_error(summarize(curve, x, y, HC2{}).standard_errors, summarize(model, powers, y, HC2{}).standard_errors) < 1e-10);
-    CHECK(distance(prediction_interval(curve, x).lower, prediction_interval(model, powers).lower) < 1e-11);
-    CHECK(distance(diagnose(curve, x, y).cooks_distance, diagnose(model, powers, y).cooks_distance) < 1e-10);
+    CHECK(worst_error(summarize(curve, x, y, HC2{}).standard_errors,
+                      summarize(model, powers, y, HC2{}).standard_errors) < 1e-10);
+    CHECK(distance(prediction_interval(curve, x).lower, prediction_interval(model, powers).lower) <
+          1e-11);
+    CHECK(distance(diagnose(curve, x, y).cooks_distance,
+                   diagnose(model, powers, y).cooks_distance) < 1e-10);
   }
 }
 
@@ -126,11 +142,16 @@ TEST_CASE("robust errors equal their formulas across blocks, threads and zero we
   for (const Index lags : {0, 5, 1500}) {
     Mat meat = scores.transpose() * scores;
     for (Index lag = 1; lag <= lags; ++lag) {
-      const Mat cross = scores.topRows(scores.rows() - lag).transpose().lazyProduct(scores.bottomRows(scores.rows() - lag));
-      meat += (1 - static_cast<double>(lag) / static_cast<double>(lags + 1)) * (cross + cross.transpose());
+      const Mat cross = scores.topRows(scores.rows() - lag)
+                            .transpose()
+                            .lazyProduct(scores.bottomRows(scores.rows() - lag));
+      meat += (1 - static_cast<double>(lag) / static_cast<double>(lags + 1)) *
+              (cross + cross.transpose());
     }
-    CHECK(distance(summarize(model, X, y, w, NeweyWest{.lags = lags}).covariance, bread * meat * bread) < 1e-11);
-    if (lags == 0) CHECK(distance(summarize(model, X, y, w, HC0{}).covariance, bread * meat * bread) < 1e-11);
+    CHECK(distance(summarize(model, X, y, w, NeweyWest{.lags = lags}).covariance,
+                   bread * meat * bread) < 1e-11);
+    if (lags == 0)
+      CHECK(distance(summarize(model, X, y, w, HC0{}).covariance, bread * meat * bread) < 1e-11);
   }
 }
 
@@ -145,15 +166,21 @@ TEST_CASE("95% intervals cover 95%") {
   for (int trial = 0; trial < trials; ++trial) {
     const auto model = fit(X, X * beta + random.normal(8));
     const Summary s = summarize(model);
-    const auto holds = [](const auto& limits, Index k, double value) { return limits.lower(k) <= value && value <= limits.upper(k) ? 1.0 : 0.0; };
-    covered += vec({holds(s, 1, 1), holds(confidence_interval(model, at), 0, mean), holds(prediction_interval(model, at), 0, mean + random.normal())});
+    const auto holds = [](const auto& limits, Index k, double value) {
+      return limits.lower(k) <= value && value <= limits.upper(k) ? 1.0 : 0.0;
+    };
+    covered += vec({holds(s, 1, 1), holds(confidence_interval(model, at), 0, mean),
+                    holds(prediction_interval(model, at), 0, mean + random.normal())});
   }
   CHECK((covered.array() / trials - 0.95).abs().maxCoeff() < 3 * std::sqrt(0.95 * 0.05 / trials));
 }
 
 TEST_CASE("one model serves concurrent callers") {
   const auto model = fit(small_x, small_y);
-  const auto report = [&] { return to_string(summarize(model, small_x, small_y, HC3{})) + detail::number_text(prediction_interval(model, small_x).upper(0)); };
+  const auto report = [&] {
+    return to_string(summarize(model, small_x, small_y, HC3{})) +
+           detail::number_text(prediction_interval(model, small_x).upper(0));
+  };
   std::vector<std::string> results(4);
   std::vector<std::thread> threads;
   threads.reserve(results.size());
@@ -180,9 +207,13 @@ TEST_CASE("cross-validation with a fold for each row gives the leave-one-out err
   const Vec y = random.normal(15);
   const Vec w = random.uniforms(15, 1, 3);
   const auto least_squares = [](const auto&... data) { return fit(data...); };
-  CHECK(relative_error(std::pow(cross_validate(X, y, k_fold(15, 15), least_squares).rmse, 2), diagnose(fit(X, y), X, y).leave_one_out_error) < 1e-12);
-  CHECK(relative_error(std::pow(cross_validate(X, y, w, k_fold(15, 15), least_squares).rmse, 2), diagnose(fit(X, y, w), X, y, w).leave_one_out_error) < 1e-12);
-  const auto forward = cross_validate(X.col(0), y, time_series_folds(15, 2), [](const Mat& x, const Vec& t) { return fit_polynomial(x, t, 2); });
+  CHECK(relative_error(std::pow(cross_validate(X, y, k_fold(15, 15), least_squares).rmse, 2),
+                       diagnose(fit(X, y), X, y).leave_one_out_error) < 1e-12);
+  CHECK(relative_error(std::pow(cross_validate(X, y, w, k_fold(15, 15), least_squares).rmse, 2),
+                       diagnose(fit(X, y, w), X, y, w).leave_one_out_error) < 1e-12);
+  const auto forward =
+      cross_validate(X.col(0), y, time_series_folds(15, 2),
+                     [](const Mat& x, const Vec& t) { return fit_polynomial(x, t, 2); });
   CHECK((is_nan(forward.predictions(4)) && !is_nan(forward.predictions(5))));
   check_throws([&] { cross_validate(X, y, k_fold(20, 2), least_squares); }, {"15 rows"});
 }

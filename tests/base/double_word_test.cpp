@@ -1,13 +1,15 @@
 #include "linreg/base/double_word.hpp"
-#include "support/exact.hpp"
 #include "support/catch.hpp"
+#include "support/exact.hpp"
 
 namespace linreg::test::double_word_tests {
 
 using detail::DoubleWord;
 
 Quad value_of(DoubleWord x) { return Quad{x.high} + Quad{x.low}; }
-double error_of(DoubleWord x, Quad truth) { return std::abs(static_cast<double>((value_of(x) - truth) / truth)); }
+double error_of(DoubleWord x, Quad truth) {
+  return std::abs(static_cast<double>((value_of(x) - truth) / truth));
+}
 
 TEST_CASE("sums and products of doubles are exact, with and without a fused operation") {
   Random random(1);
@@ -18,7 +20,8 @@ TEST_CASE("sums and products of doubles are exact, with and without a fused oper
     const double product = detail::rounded(a * b);
     REQUIRE(error_of(detail::two_sum(b, c), Quad{b} + Quad{c}) == 0);
     REQUIRE(error_of(detail::two_product(a, b), Quad{a} * Quad{b}) == 0);
-    REQUIRE(error_of({product, detail::split_product_error(a, b, product)}, Quad{a} * Quad{b}) == 0);
+    REQUIRE(error_of({product, detail::split_product_error(a, b, product)}, Quad{a} * Quad{b}) ==
+            0);
   }
 }
 

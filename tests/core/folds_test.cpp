@@ -1,6 +1,6 @@
 #include "linreg/core/folds.hpp"
-#include "support/data.hpp"
 #include "support/catch.hpp"
+#include "support/data.hpp"
 
 namespace linreg::test::folds_tests {
 

@@ -1,6 +1,6 @@
 #include "linreg/core/loss.hpp"
-#include "support/data.hpp"
 #include "support/catch.hpp"
+#include "support/data.hpp"
 
 namespace linreg::test::loss_tests {
 
@@ -15,11 +15,14 @@ TEMPLATE_TEST_CASE("the textbook's steps equal their formulas", "", float, doubl
     const Vec fitted = a * theta.template cast<double>();
     const Vec r = fitted - y.template cast<double>();
     const auto m = static_cast<double>(n);
-    CHECK(relative_error(static_cast<double>(dot(y, y)), y.template cast<double>().squaredNorm()) < tolerance);
+    CHECK(relative_error(static_cast<double>(dot(y, y)), y.template cast<double>().squaredNorm()) <
+          tolerance);
     CHECK(relative_error(static_cast<double>(dot(A.row(0), theta)), fitted(0)) < tolerance);
     CHECK(distance(predict(A, theta).template cast<double>(), fitted) < tolerance);
-    CHECK(relative_error(static_cast<double>(loss(A, y, theta)), r.squaredNorm() / (2 * m)) < tolerance);
-    CHECK(distance(gradient(A, y, theta).template cast<double>(), a.transpose() * r / m) < tolerance);
+    CHECK(relative_error(static_cast<double>(loss(A, y, theta)), r.squaredNorm() / (2 * m)) <
+          tolerance);
+    CHECK(distance(gradient(A, y, theta).template cast<double>(), a.transpose() * r / m) <
+          tolerance);
   }
 }
 

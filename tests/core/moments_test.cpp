@@ -1,6 +1,6 @@
 #include "linreg/solvers/fit.hpp"
-#include "support/exact.hpp"
 #include "support/catch.hpp"
+#include "support/exact.hpp"
 
 namespace linreg::test::moments_tests {
 
@@ -13,7 +13,8 @@ TEST_CASE("drifting timestamps, a row at a time, come out as in memory") {
   CHECK(Exact(X, y).share_of_promise(parameters(fit(moments))) < 0.01);
   CHECK(moments.rows() == 5000);
   CHECK(worst_error(moments.mean(), columns({X, y}).colwise().mean().transpose()) < 1e-12);
-  CHECK(relative_error(moments.covariance()(1, 1), (X.col(1).array() - X.col(1).mean()).square().mean()) < 1e-13);
+  CHECK(relative_error(moments.covariance()(1, 1),
+                       (X.col(1).array() - X.col(1).mean()).square().mean()) < 1e-13);
 }
 
 TEST_CASE("rows of any magnitude can follow each other") {
@@ -22,7 +23,9 @@ TEST_CASE("rows of any magnitude can follow each other") {
   Moments<double> moments(1);
   for (Index i = 0; i < x.size(); ++i) {
     moments.add(x(i), y(i));
-    if (i > 0) CHECK(worst_error(parameters(fit(moments)), parameters(fit(x.head(i + 1), y.head(i + 1)))) < 1e-14);
+    if (i > 0)
+      CHECK(worst_error(parameters(fit(moments)), parameters(fit(x.head(i + 1), y.head(i + 1)))) <
+            1e-14);
   }
 }
 

@@ -1,8 +1,8 @@
-#include <random>
 #include "linreg/io/json.hpp"
+#include <random>
 #include "linreg/linreg.hpp"
-#include "support/files.hpp"
 #include "support/catch.hpp"
+#include "support/files.hpp"
 
 namespace linreg::test::json_tests {
 
@@ -19,13 +19,23 @@ struct ScratchFolder {
 const Mat X = columns({ramp(12) / 3, vec({0, 1, 2, 0, 1, 2, 0, 1, 2, 0, 1, 2})});
 const Vec y = vec({1, 3, 2, 5, 4, 6, 9, 7, 8, 12, 10, 15});
 
-/// Calls `visit(name, value, outputs)` for one of each kind, where `outputs(value)` is all it can tell.
+/// Calls `visit(name, value, outputs)` for one of each kind, where `outputs(value)` is all it can
+/// tell.
 void for_each_kind(const auto& visit) {
-  const auto predictions = [](const auto& model) { return Mat(model.predict(X).template cast<double>()); };
-  const auto intervals = [](const Mat& rows) {
-    return [rows](const auto& model) { return columns({model.predict(rows), prediction_interval(model, rows).upper, Vec::Constant(12, summarize(model).aic)}); };
+  const auto predictions = [](const auto& model) {
+    return Mat(model.predict(X).template cast<double>());
   };
-  const Features features(X, {spline(0, 2), hinge(0, 1.5, Side::below), one_hot(1, {"a", "\"b\"\n", "ç"}), interaction(polynomial(0, 1), fourier(0, 7, 1))}, {"t", "k"});
+  const auto intervals = [](const Mat& rows) {
+    return [rows](const auto& model) {
+      return columns({model.predict(rows), prediction_interval(model, rows).upper,
+                      Vec::Constant(12, summarize(model).aic)});
+    };
+  };
+  const Features features(
+      X,
+      {spline(0, 2), hinge(0, 1.5, Side::below), one_hot(1, {"a", "\"b\"\n", "ç"}),
+       interaction(polynomial(0, 1), fourier(0, 7, 1))},
+      {"t", "k"});
   Moments<double> moments(2);
   moments.add(X, y);
   visit("linear", fit(X, y), intervals(X));
@@ -33,10 +43,14 @@ void for_each_kind(const auto& visit) {
   visit("targets", fit(X, columns({y, y.reverse()})), predictions);
   visit("minimum_norm", fit(X.topRows(2), y.head(2)), predictions);
   visit("polynomial", fit_polynomial(X.col(0), y, 3), intervals(X.col(0)));
-  visit("local", fit_local(X.col(0), y), [](const auto& model) { return Mat(model.predict(X.col(0))); });
-  visit("penalized", fit_lasso(X, y, {.path_length = 3}), [](const auto& model) { return columns({model.predict(X), X * model.path().coefficients}); });
+  visit("local", fit_local(X.col(0), y),
+        [](const auto& model) { return Mat(model.predict(X.col(0))); });
+  visit("penalized", fit_lasso(X, y, {.path_length = 3}), [](const auto& model) {
+    return columns({model.predict(X), X * model.path().coefficients});
+  });
   visit("function", fit_quantile(X, y, 0.7), predictions);
-  visit("huber", fit_huber(X, y), [](const auto& model) { return columns({model.predict(X), model.weights()}); });
+  visit("huber", fit_huber(X, y),
+        [](const auto& model) { return columns({model.predict(X), model.weights()}); });
   visit("iterative", fit_iterative(X, y), predictions);
   visit("scaler", StandardScaler(X), [](const auto& scaler) { return Mat(scaler.transform(X)); });
   visit("features", features, [](const Features& loaded) { return loaded.transform(X); });
@@ -56,7 +70,9 @@ TEST_CASE("whatever is saved loads bit for bit") {
   });
   const auto precise = fit(X.cast<long double>() / 7, y.cast<long double>());
   save(precise, folder.path / "long");
-  CHECK((load<LinearModel<long double>>(folder.path / "long").coefficients() - precise.coefficients()).norm() < 1e-30L);
+  CHECK(
+      (load<LinearModel<long double>>(folder.path / "long").coefficients() - precise.coefficients())
+          .norm() < 1e-30L);
 }
 
 TEST_CASE("the files of format version 1 still open") {
@@ -72,7 +88,8 @@ TEST_CASE("a truncated, inconsistent, foreign or newer file gets a clear error")
   const fs::path path = folder.path / "model.json";
   save(fit(X, y), path);
   const std::string text = text_of(path);
-  const auto refused = [&](const std::string& changed, std::initializer_list<std::string_view> parts) {
+  const auto refused = [&](const std::string& changed,
+                           std::initializer_list<std::string_view> parts) {
     std::ofstream(path) << changed;
     check_throws([&] { load<LinearModel<double>>(path); }, parts);
   };
@@ -97,7 +114,8 @@ TEST_CASE("a failed save leaves the old file whole, and nothing else") {
   save(fit(X, y), path);
   const std::string before = text_of(path);
   check_throws([&] { save(Features(X, {column(0)}, {"\xFF", "b"}), path); }, {"UTF-8"});
-  check_throws<Error>([&] { save(fit(X, y), folder.path / "missing" / "model.json"); }, {"cannot save"});
+  check_throws<Error>([&] { save(fit(X, y), folder.path / "missing" / "model.json"); },
+                      {"cannot save"});
   check_throws<Error>([&] { save(fit(X, y), folder.path); }, {"not a regular file"});
   CHECK(text_of(path) == before);
   CHECK(std::distance(fs::directory_iterator(folder.path), {}) == 1);

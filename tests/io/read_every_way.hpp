@@ -8,7 +8,8 @@
 
 namespace linreg::test {
 
-/// Returns false if the table is read differently in chunks. Only InvalidInput is an allowed refusal.
+/// Returns false if the table is read differently in chunks. Only InvalidInput is an allowed
+/// refusal.
 inline bool read_every_way(const std::string& text) {
   const auto attempt = [](const auto& use) {
     try {

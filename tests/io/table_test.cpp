@@ -1,9 +1,9 @@
+#include "linreg/io/table.hpp"
 #include <locale>
 #include <nlohmann/json.hpp>
-#include "linreg/io/table.hpp"
 #include "read_every_way.hpp"
-#include "support/reference.hpp"
 #include "support/catch.hpp"
+#include "support/reference.hpp"
 
 namespace linreg::test::table_tests {
 
@@ -14,24 +14,26 @@ Table parse(const std::string& text, const TableOptions& options = {}) {
 
 TEST_CASE("a file as people save it gives the same table as the clean one") {
   const Mat clean = columns({vec({1.5, -2, 3504}), vec({3, 0.5, 1234.25})});
-  for (const char* text : {
-           "a,b\n1.5,3\n-2,0.5\n3504,1234.25\n",
-           "a;b\r\n1,5;3\r\n-2;0,5\r\n3504;1.234,25",
-           "a\tb\r1.5\t+3\r-2\t.5\r3504.\t1234.25\r",
-           "  a    b\n  1.5  3 # note\n -2 \t0.5\n 3504 1234.25 \n",
-           "a b\n1,5 3\n-2 0,5\n3504 1234,25\n",
-           "\xEF\xBB\xBF\"a\",\"b\"\n\"1.5\",\"3\"\n\xE2\x88\x92" "2,5e-1\n3504,\"1,234.25\"\n",
-           "# made by hand\n\n A , B ,\n1.5, 3,\n,,\n\n-2, 0.5,\n# more\n3504, 1234.25,\n,,\n",
-           "Peak demand of 2020\nsep=;\na;b;;\n1,5;3;;\n-2;0,5;;\n3 504;1234,25;;\n",
-           "My own title here\na b\n1.5 3\n-2 0.5\n3504 1234.25\n",
-           "Report,,\nname,a,b\nNew York,1.5,3\n\"x, \"\"y\"\"\nz\",-2,0.5\n5\" pipe,3504,1234.25\n",
-           "a|b\n1.5|3\n-2|0.5\n3504|1234.25\n"}) {
+  for (const char* text :
+       {"a,b\n1.5,3\n-2,0.5\n3504,1234.25\n", "a;b\r\n1,5;3\r\n-2;0,5\r\n3504;1.234,25",
+        "a\tb\r1.5\t+3\r-2\t.5\r3504.\t1234.25\r",
+        "  a    b\n  1.5  3 # note\n -2 \t0.5\n 3504 1234.25 \n",
+        "a b\n1,5 3\n-2 0,5\n3504 1234,25\n",
+        "\xEF\xBB\xBF\"a\",\"b\"\n\"1.5\",\"3\"\n\xE2\x88\x92"
+        "2,5e-1\n3504,\"1,234.25\"\n",
+        "# made by hand\n\n A , B ,\n1.5, 3,\n,,\n\n-2, 0.5,\n# more\n3504, 1234.25,\n,,\n",
+        "Peak demand of 2020\nsep=;\na;b;;\n1,5;3;;\n-2;0,5;;\n3 504;1234,25;;\n",
+        "My own title here\na b\n1.5 3\n-2 0.5\n3504 1234.25\n",
+        "Report,,\nname,a,b\nNew York,1.5,3\n\"x, \"\"y\"\"\nz\",-2,0.5\n5\" pipe,3504,1234.25\n",
+        "a|b\n1.5|3\n-2|0.5\n3504|1234.25\n"}) {
     CAPTURE(text);
     CHECK(parse(text).matrix({"a", " B"}) == clean);
   }
   CHECK(parse("1.5 3\n-2 0.5\n3504 1234.25").matrix({0, 1}) == clean);
   CHECK(parse("Title\n1.5,3\n-2,0.5\n3504,1234.25").matrix() == clean);
-  CHECK(parse("\xEF\xBB\xBF" "1,2\n3,4").matrix() == columns({vec({1, 3}), vec({2, 4})}));
+  CHECK(parse("\xEF\xBB\xBF"
+              "1,2\n3,4")
+            .matrix() == columns({vec({1, 3}), vec({2, 4})}));
   CHECK(parse("Title\nload\n1\n2\n").column("load") == vec({1, 2}));
   CHECK(parse("a;b\n1,234;0,5\n").column("a")(0) == 1.234);
 }
@@ -55,7 +57,8 @@ TEST_CASE("text and gaps do no harm until they are asked for as numbers") {
   const Table ragged = parse("x,y\n1,2,3\n4,5,6\n");
   check_throws([&] { ragged.column("x"); }, {"line 2, column 2", "3 values"});
   check_throws([] { parse("a b c\n1 2 3\n4 5\n6 7 8\n").column("a"); }, {"line 3", "2 values"});
-  check_throws([] { parse("a,b\n\"x\ny\",2\n#c\nz,inf\n").column("b"); }, {"line 5, column 1 (\"b\")", "\"inf\" is not a number"});
+  check_throws([] { parse("a,b\n\"x\ny\",2\n#c\nz,inf\n").column("b"); },
+               {"line 5, column 1 (\"b\")", "\"inf\" is not a number"});
   check_throws([] { parse("a,a\n1,2\n").column("a"); }, {"2 columns are named"});
   check_throws([] { parse("a,b\n1,2\n").column("c"); }, {"\"c\"", "\"a\", \"b\""});
   const Categories towns = parse("town,n\nRome,1\nOslo,2\nRome,3\n").categories("town");
@@ -64,7 +67,8 @@ TEST_CASE("text and gaps do no harm until they are asked for as numbers") {
 }
 
 TEST_CASE("rows that lack a column in use can be dropped, and are counted") {
-  const Table table = parse("a,b,c\n1,2,\n?,3,4\n#N/A,1,1\n5,***,6\n7,-9.99,8\n9,10,x\n", {.missing = {-9.99}});
+  const Table table =
+      parse("a,b,c\n1,2,\n?,3,4\n#N/A,1,1\n5,***,6\n7,-9.99,8\n9,10,x\n", {.missing = {-9.99}});
   check_throws([&] { table.column("a"); }, {"line 3", "missing", "drop_missing"});
   const Table kept = table.drop_missing({"a", "b"});
   CHECK(kept.dropped_rows() == 4);
@@ -74,7 +78,8 @@ TEST_CASE("rows that lack a column in use can be dropped, and are counted") {
 
 TEST_CASE("an ambiguous file names the place, the cause and the option that settles it") {
   const char* const thousands = "a;b\n1,234;1\n2,500;2\n";
-  check_throws([&] { parse(thousands).column("a"); }, {"line 2, column 0", "1234", "1.234", "decimal"});
+  check_throws([&] { parse(thousands).column("a"); },
+               {"line 2, column 0", "1234", "1.234", "decimal"});
   CHECK(parse(thousands, {.decimal = '.'}).column("a") == vec({1234, 2500}));
   CHECK(parse(thousands, {.decimal = ','}).column("a") == vec({1.234, 2.5}));
   check_throws([] { parse("a;b\n1.234;0,5\n").column("a"); }, {"decimal"});
@@ -97,22 +102,26 @@ TEST_CASE("an ambiguous file names the place, the cause and the option that sett
 }
 
 TEST_CASE("dates are days since 1970, in any order that the file settles") {
-  for (const char* text : {"2017-01-02\n2017-03-31", "20170102\n20170331", "2/1/2017\n31/3/2017", "01/02/2017\n03/31/2017", "02.01.2017\n31.03.2017",
-                           "2-Jan-2017\n\"March 31, 2017\"", "2017-01-02T00:00:00Z\n2017/03/31 12:00 AM"}) {
+  for (const char* text :
+       {"2017-01-02\n2017-03-31", "20170102\n20170331", "2/1/2017\n31/3/2017",
+        "01/02/2017\n03/31/2017", "02.01.2017\n31.03.2017", "2-Jan-2017\n\"March 31, 2017\"",
+        "2017-01-02T00:00:00Z\n2017/03/31 12:00 AM"}) {
     CAPTURE(text);
     CHECK(parse(std::string("day\n") + text).dates("day") == vec({17168, 17256}));
   }
   CHECK(parse("t,v\n1970-01-02 18:00,1\n").dates("t")(0) == 1.75);
   check_throws([] { parse("d\n1/2/2017\n").dates("d"); }, {"line 2, column 0", "date_order"});
   CHECK(parse("d\n1/2/2017\n", {.date_order = DateOrder::month_first}).dates("d")(0) == 17168);
-  check_throws([] { parse("d\n13/2/2017\n2/13/2017\n").dates("d"); }, {"line 3", "other way round"});
+  check_throws([] { parse("d\n13/2/2017\n2/13/2017\n").dates("d"); },
+               {"line 3", "other way round"});
   check_throws([] { parse("d\n2017-02-30\n").dates("d"); }, {"not a date"});
 }
 
 TEST_CASE("chunks and threads give the rows of the whole, wherever the cuts fall") {
   std::string text = "n,note\r\n";
   constexpr Index count = 60'000;
-  for (Index i = 0; i < count; ++i) text += detail::concat(i, ",\"", i % 3 == 0 ? "1,2\n3,4\n5,6\n7,8" : "plain", "\"\r\n");
+  for (Index i = 0; i < count; ++i)
+    text += detail::concat(i, ",\"", i % 3 == 0 ? "1,2\n3,4\n5,6\n7,8" : "plain", "\"\r\n");
   CHECK(parse(text).column("n") == ramp(count));
   std::istringstream in(text + "Total,x");
   TableReader reader(in, {.totals_row = true});
@@ -150,9 +159,14 @@ TEST_CASE("every reference table opens with no options", "[reference]") {
     Index rows, columns, column;
     double last;
   };
-  for (const Known& known : {Known{"tables/airquality.csv", 153, 7, 3, 11.5}, {"tables/auto-mpg.data", 398, 9, 4, 2720}, {"tables/co2_mm_mlo.txt", 752, 8, 3, 411.28},
-                             {"tables/diabetes.tsv", 442, 11, 8, 4.5951}, {"tables/mcycle.csv", 133, 3, 2, 10.7}, {"tables/winequality-red.csv", 1599, 12, 7, 0.99549},
-                             {"demand/elecdaily.csv", 365, 4, 1, 186.370181072}, {"demand/temp_demand.csv", 1826, 3, 2, 1.937984}}) {
+  for (const Known& known : {Known{"tables/airquality.csv", 153, 7, 3, 11.5},
+                             {"tables/auto-mpg.data", 398, 9, 4, 2720},
+                             {"tables/co2_mm_mlo.txt", 752, 8, 3, 411.28},
+                             {"tables/diabetes.tsv", 442, 11, 8, 4.5951},
+                             {"tables/mcycle.csv", 133, 3, 2, 10.7},
+                             {"tables/winequality-red.csv", 1599, 12, 7, 0.99549},
+                             {"demand/elecdaily.csv", 365, 4, 1, 186.370181072},
+                             {"demand/temp_demand.csv", 1826, 3, 2, 1.937984}}) {
     const Table table = reference_table(known.file);
     CAPTURE(known.file);
     REQUIRE(table.rows() == known.rows);
@@ -164,7 +178,8 @@ TEST_CASE("every reference table opens with no options", "[reference]") {
 }
 
 TEST_CASE("quoted fields read as csv-spectrum says", "[reference]") {
-  for (const auto& entry : std::filesystem::directory_iterator(reference_file("csv-spectrum/csvs"))) {
+  for (const auto& entry :
+       std::filesystem::directory_iterator(reference_file("csv-spectrum/csvs"))) {
     const std::string name = entry.path().stem().string();
     const Table table = read_table(entry.path());
     nlohmann::json rows = nlohmann::json::array();
@@ -173,7 +188,9 @@ TEST_CASE("quoted fields read as csv-spectrum says", "[reference]") {
       for (const std::string& cell : table.text(column)) rows[row++][column] = cell;
     }
     CAPTURE(name);
-    CHECK(rows.dump() == nlohmann::json::parse(std::ifstream(reference_file("csv-spectrum/json/" + name + ".json"))).dump());
+    CHECK(rows.dump() == nlohmann::json::parse(
+                             std::ifstream(reference_file("csv-spectrum/json/" + name + ".json")))
+                             .dump());
   }
 }
 

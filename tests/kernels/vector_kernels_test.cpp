@@ -1,8 +1,8 @@
 #include "linreg/core/input.hpp"
 #include "linreg/kernels/elementwise.hpp"
 #include "linreg/kernels/sweep.hpp"
-#include "support/data.hpp"
 #include "support/catch.hpp"
+#include "support/data.hpp"
 
 namespace linreg::test::vector_kernels_tests {
 
@@ -25,18 +25,23 @@ void check_kernels(const Data& X, InstructionSet isa, double tolerance) {
   CAPTURE(n, p, name_of(isa));
 
   Vec out(n);
-  const auto totals = sweep<true, true>({2, isa}, Sweep<Scalar, double>{x, slopes.data(), centre.data(), 2, y.data(), w.data(), out.data()});
+  const auto totals = sweep<true, true>(
+      {2, isa},
+      Sweep<Scalar, double>{x, slopes.data(), centre.data(), 2, y.data(), w.data(), out.data()});
   CHECK(distance(out, r) < 1e-13);
   CHECK(relative_error(totals.squares, r.cwiseAbs2().dot(w)) < 1e-13);
   CHECK(std::abs(totals.sum - r.dot(w)) < 1e-13 * r.cwiseAbs().dot(w));
-  CHECK(distance(Eigen::Map<const Vec>(totals.gradient.data(), p), Z.transpose() * r.cwiseProduct(w)) < 1e-12);
+  CHECK(distance(Eigen::Map<const Vec>(totals.gradient.data(), p),
+                 Z.transpose() * r.cwiseProduct(w)) < 1e-12);
 
   Mat sums = Mat::Zero(p, 2);
   sum_columns<Scalar>(isa, x, centre.data(), &sums(0, 0), &sums(0, 1));
-  CHECK(distance(sums, columns({Z.colwise().sum().transpose(), Z.colwise().squaredNorm().transpose()})) < 1e-13);
+  CHECK(distance(sums, columns({Z.colwise().sum().transpose(),
+                                Z.colwise().squaredNorm().transpose()})) < 1e-13);
 
   MatrixLike<Data> mapped(n, p);
-  const double norm = map_columns<Scalar>(isa, x, view_of(mapped), z_score(centre.data(), spread.data()));
+  const double norm =
+      map_columns<Map::z_score, Scalar>(isa, x, view_of(mapped), centre.data(), spread.data());
   const Mat scores = Z * spread.cwiseInverse().asDiagonal();
   CHECK(distance(mapped.template cast<double>(), scores) < tolerance);
   CHECK(relative_error(norm, scores.cwiseAbs().sum()) < 1e-12);

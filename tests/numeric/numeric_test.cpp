@@ -1,8 +1,8 @@
 #include "linreg/numeric/distributions.hpp"
 #include "linreg/numeric/elimination.hpp"
 #include "linreg/numeric/selection.hpp"
-#include "support/files.hpp"
 #include "support/catch.hpp"
+#include "support/files.hpp"
 
 namespace linreg::test::numeric_tests {
 
@@ -25,7 +25,8 @@ TEMPLATE_TEST_CASE("elimination solves G·x = b around its block edges", "", dou
       double worst = 0;
       for (Index i = 0; i < size; ++i) {
         DoubleWord residual = b(i);
-        for (Index j = 0; j < size; ++j) residual -= x.at<DoubleWord>(0, j) * G(std::min(i, j), std::max(i, j));
+        for (Index j = 0; j < size; ++j)
+          residual -= x.at<DoubleWord>(0, j) * G(std::min(i, j), std::max(i, j));
         worst = std::max(worst, relative_error(residual.high, 0));
       }
       CAPTURE(size, name_of(isa));
@@ -34,30 +35,39 @@ TEMPLATE_TEST_CASE("elimination solves G·x = b around its block edges", "", dou
   }
 }
 
-TEST_CASE("a tail probability does not round to zero") { CHECK(relative_error(t_two_sided(20.0, 50.0), 1.65485219474396e-25) < 1e-12); }
+TEST_CASE("a tail probability does not round to zero") {
+  CHECK(relative_error(t_two_sided(20.0, 50.0), 1.65485219474396e-25) < 1e-12);
+}
 
 TEST_CASE("tails and critical values agree with SciPy from 1 to 1e9 degrees of freedom") {
   for (const double df : {1.0, 2.5, 30.0, 1e4, 9e5, 2e6, 1e9}) {
-    const Vec found = vec({t_two_sided(0.01, df), t_two_sided(-1.0, df), t_two_sided(2.5, df), t_two_sided(8.0, df),
-                           t_critical(0.5, df), t_critical(0.95, df), t_critical(0.999999, df)});
+    const Vec found = vec({t_two_sided(0.01, df), t_two_sided(-1.0, df), t_two_sided(2.5, df),
+                           t_two_sided(8.0, df), t_critical(0.5, df), t_critical(0.95, df),
+                           t_critical(0.999999, df)});
     CAPTURE(df);
     CHECK(worst_error(found, expected(concat("t.", static_cast<Index>(df)))) < 1e-8);
   }
-  CHECK(worst_error(vec({f_tail(3.0, 5.0, 20.0), f_tail(0.4, 7.0, 1e3), f_tail(2.0, 16.0, 1e9), f_tail(1.1, 1e3, unlimited_df)}), expected("f")) < 1e-8);
+  CHECK(worst_error(vec({f_tail(3.0, 5.0, 20.0), f_tail(0.4, 7.0, 1e3), f_tail(2.0, 16.0, 1e9),
+                         f_tail(1.1, 1e3, unlimited_df)}),
+                    expected("f")) < 1e-8);
 }
 
 TEST_CASE("a weighted quantile is that of the values repeated by their weights") {
   Random random(8);
   for (const Index count : {1, 2, 5, 100, 5000, 30'001}) {
-    const Vec values = count == 5000 ? Vec(random.normal(count).array().round()) : random.normal(count);
+    const Vec values =
+        count == 5000 ? Vec(random.normal(count).array().round()) : random.normal(count);
     Vec weights = random.uniforms(count, 0, 4).array().floor();
     weights(0) = count == 30'001 ? 20'000 : 2;
     std::vector<double> repeated;
-    for (Index i = 0; i < count; ++i) repeated.insert(repeated.end(), static_cast<std::size_t>(weights(i)), values(i));
+    for (Index i = 0; i < count; ++i)
+      repeated.insert(repeated.end(), static_cast<std::size_t>(weights(i)), values(i));
     std::sort(repeated.begin(), repeated.end());
-    const double median = repeated[(repeated.size() - 1) / 2] / 2 + repeated[repeated.size() / 2] / 2;
+    const double median =
+        repeated[(repeated.size() - 1) / 2] / 2 + repeated[repeated.size() / 2] / 2;
     CHECK(weighted_quantile(count, values, weights, 0.5) == median);
-    CHECK(weighted_quantile(count, values, weights, 0.0123457) == repeated[static_cast<std::size_t>(0.0123457 * weights.sum())]);
+    CHECK(weighted_quantile(count, values, weights, 0.0123457) ==
+          repeated[static_cast<std::size_t>(0.0123457 * weights.sum())]);
   }
 }
 

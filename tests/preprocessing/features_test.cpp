@@ -1,24 +1,34 @@
 #include "linreg/analysis/intervals.hpp"
 #include "linreg/analysis/summary.hpp"
 #include "linreg/solvers/fit.hpp"
-#include "support/data.hpp"
 #include "support/catch.hpp"
+#include "support/data.hpp"
 
 namespace linreg::test::features_tests {
 
 TEST_CASE("each term makes the columns that its names say") {
   const Mat X = columns({vec({10, 20, 30, 20}), vec({0, 1, 2, 1})});
-  const Features features(X, {column(0), polynomial({0, 1}, 2), hinge(0, 18.0), hinge(0, 18.0, Side::below), fourier(1, 8, 2), one_hot(1, {"a", "b", "c"}), interaction(column(0), one_hot(1))}, {"t", "k"});
-  CHECK(features.names() == std::vector<std::string>{"t", "z(t)", "z(k)", "z(t)^2", "z(t)*z(k)", "z(k)^2", "hinge(t above 18)", "hinge(t below 18)", "sin1(k/8)", "cos1(k/8)", "sin2(k/8)", "cos2(k/8)", "k=b", "k=c", "t:k=1", "t:k=2"});
+  const Features features(
+      X,
+      {column(0), polynomial({0, 1}, 2), hinge(0, 18.0), hinge(0, 18.0, Side::below),
+       fourier(1, 8, 2), one_hot(1, {"a", "b", "c"}), interaction(column(0), one_hot(1))},
+      {"t", "k"});
+  CHECK(features.names() ==
+        std::vector<std::string>{"t", "z(t)", "z(k)", "z(t)^2", "z(t)*z(k)", "z(k)^2",
+                                 "hinge(t above 18)", "hinge(t below 18)", "sin1(k/8)", "cos1(k/8)",
+                                 "sin2(k/8)", "cos2(k/8)", "k=b", "k=c", "t:k=1", "t:k=2"});
   // By the training rows' means and SDs, not by this row's own.
   const double z = std::numbers::sqrt2;
-  CHECK(distance(features.transform(Eigen::RowVector2d(15, 2)).transpose(), vec({15, -z / 2, z, 0.5, -1, 2, 0, 3, 1, 0, 0, -1, 0, 1, 0, 15})) < 1e-15);
-  check_throws([&] { features.transform(columns({vec({1, 2}), vec({1, 7})})); }, {"row 1", "k = 7", "category"});
+  CHECK(distance(features.transform(Eigen::RowVector2d(15, 2)).transpose(),
+                 vec({15, -z / 2, z, 0.5, -1, 2, 0, 3, 1, 0, 0, -1, 0, 1, 0, 15})) < 1e-15);
+  check_throws([&] { features.transform(columns({vec({1, 2}), vec({1, 7})})); },
+               {"row 1", "k = 7", "category"});
   check_throws([&] { features.transform(Eigen::RowVector2d(nan, 1)); }, {"row 0, column 0"});
   check_throws([&] { features.transform(Eigen::RowVector2d(1e200, 1)); }, {"z(t)^2 overflows"});
   check_throws([&] { Features(X, {column(2)}); }, {"column 2"});
   check_throws([&] { Features(X, {spline(0, 3)}); }, {"4 distinct values"});
-  check_throws([&] { Features(X, {interaction(fourier(0, 7, 900), fourier(1, 7, 900))}); }, {"limit"});
+  check_throws([&] { Features(X, {interaction(fourier(0, 7, 900), fourier(1, 7, 900))}); },
+               {"limit"});
 }
 
 TEST_CASE("a timestamp keeps its phase") {
@@ -39,7 +49,10 @@ TEST_CASE("a spline holds every straight line, is straight beyond its knots, and
 TEST_CASE("a cubic in calendar years and temperature fits to full accuracy, from raw rows") {
   Random random(2);
   const Mat X = columns({random.uniforms(300, 1990, 2025), random.uniforms(300, -5, 35)});
-  const auto truth = [](const Mat& rows) { return Vec((rows.col(0).array() - 2007).cube() + (rows.col(0).array() - 2000) * rows.col(1).array().square()); };
+  const auto truth = [](const Mat& rows) {
+    return Vec((rows.col(0).array() - 2007).cube() +
+               (rows.col(0).array() - 2000) * rows.col(1).array().square());
+  };
   const Features features(X, {polynomial({0, 1}, 3)}, {"year", "temperature"});
   const Pipeline exact(features, fit(features.transform(X), truth(X)));
   const Mat later = columns({vec({2026, 2030}), vec({10, 40})});
@@ -47,7 +60,8 @@ TEST_CASE("a cubic in calendar years and temperature fits to full accuracy, from
   CHECK(relative_error(exact.predict({2026, 10}), truth(later)(0)) < 1e-13);
 
   const Pipeline noisy(features, fit(features.transform(X), random.normal(300)));
-  CHECK(prediction_interval(noisy, later).upper == prediction_interval(noisy.model(), features.transform(later)).upper);
+  CHECK(prediction_interval(noisy, later).upper ==
+        prediction_interval(noisy.model(), features.transform(later)).upper);
   CHECK(to_string(summarize(noisy)).find("z(year)^2*z(temperature)") != std::string::npos);
   check_throws([&] { Pipeline(features, fit(X, X.col(0))); }, {"2 columns", "9"});
 }

@@ -1,8 +1,8 @@
 #include "linreg/analysis/summary.hpp"
 #include "linreg/preprocessing/bias.hpp"
 #include "linreg/solvers/fit.hpp"
-#include "support/exact.hpp"
 #include "support/catch.hpp"
+#include "support/exact.hpp"
 
 namespace linreg::test::accuracy_tests {
 
@@ -21,11 +21,14 @@ void check_promise(const LinearModel<double>& model, const Exact& exact) {
   }
 }
 
-LinearModel<double> fit_in_pieces(const Mat& X, const Vec& y, const Vec& w, bool intercept, Random& random) {
+LinearModel<double> fit_in_pieces(const Mat& X, const Vec& y, const Vec& w, bool intercept,
+                                  Random& random) {
   std::vector<Moments<double>> parts(3, Moments<double>(X.cols()));
   for (Index first = 0; first < X.rows();) {
-    const Index count = std::min(X.rows() - first, random.below(3) == 0 ? 1 : random.below(X.rows() / 2));
-    parts[static_cast<std::size_t>(random.below(3))].add(X.middleRows(first, count), y.segment(first, count), w.segment(first, count));
+    const Index count =
+        std::min(X.rows() - first, random.below(3) == 0 ? 1 : random.below(X.rows() / 2));
+    parts[static_cast<std::size_t>(random.below(3))].add(
+        X.middleRows(first, count), y.segment(first, count), w.segment(first, count));
     first += count;
   }
   parts[1].merge(parts[2]);
@@ -45,7 +48,8 @@ TEST_CASE("the promise holds over conditions, residuals, offsets, scales and wei
     Vec y = X * beta;
     y += y.norm() * std::pow(10, random.uniform(seed % 4 == 0 ? -17 : -3, 0)) * random.normal(n);
     // An offset must leave the columns enough digits to differ.
-    const double offset = intercept && seed % 3 != 1 ? std::pow(10, random.uniform(-1, 12 - std::log10(kappa))) : 0;
+    const double offset =
+        intercept && seed % 3 != 1 ? std::pow(10, random.uniform(-1, 12 - std::log10(kappa))) : 0;
     const Vec means = offset * random.normal(p);
     X.rowwise() += means.transpose();
     if (seed % 8 < 4) y.array() += means.dot(beta);  // which leaves a small intercept
@@ -54,11 +58,15 @@ TEST_CASE("the promise holds over conditions, residuals, offsets, scales and wei
       y *= std::pow(10, random.uniform(-100, 100));
     }
     const bool weighted = seed % 4 == 1 || seed % 11 == 0;
-    const Vec w = weighted ? Vec(random.uniforms(n, -4, 4).array().exp() * (seed % 3 == 0 ? 1e-140 : 1)) : Vec::Ones(n);
+    const Vec w = weighted
+                      ? Vec(random.uniforms(n, -4, 4).array().exp() * (seed % 3 == 0 ? 1e-140 : 1))
+                      : Vec::Ones(n);
 
     CAPTURE(seed, n, p, kappa, offset);
     const Exact exact(X, y, w, intercept);
-    check_promise(weighted ? fit(X, y, w, {.intercept = intercept}) : fit(RowMat(X), y, {.intercept = intercept}), exact);
+    check_promise(weighted ? fit(X, y, w, {.intercept = intercept})
+                           : fit(RowMat(X), y, {.intercept = intercept}),
+                  exact);
     check_promise(fit_in_pieces(X, y, w, intercept, random), exact);
     if (intercept && !weighted) CHECK(exact.share_of_promise(normal_equation(add_bias(X), y)) <= 1);
   }
@@ -125,24 +133,28 @@ TEST_CASE("float answers are the exact ones rounded, and long double ones have i
 }
 
 TEST_CASE("the thread count changes no bit") {
-  for (const auto& [n, p] : {std::pair<Index, Index>{200'003, 3}, {9000, 80}, {700, 400}, {40, 3000}}) {
+  for (const auto& [n, p] :
+       {std::pair<Index, Index>{200'003, 3}, {9000, 80}, {700, 400}, {40, 3000}}) {
     Random random(5);
     const Mat X = random.normal(n, p);
     for (const double noise : {1.0, 0.0}) {
       const Vec y = X * random.normal(p) + noise * random.normal(n);
       const Vec alone = parameters(fit(X, y, {.threads = 1}));
-      for (const int threads : {2, 3, 7}) CHECK(parameters(fit(X, y, {.threads = threads})) == alone);
+      for (const int threads : {2, 3, 7})
+        CHECK(parameters(fit(X, y, {.threads = threads})) == alone);
     }
   }
 }
 
 TEST_CASE("units, shifts, row order and storage order change only what they should") {
   Random random(6);
-  const Mat X = (random.conditioned(300, 5, 1e4) * 0x1p20).array().round();  // so that shifts are exact
+  const Mat X =
+      (random.conditioned(300, 5, 1e4) * 0x1p20).array().round();  // so that shifts are exact
   const Vec y = X * random.normal(5) + 1e4 * random.normal(300);
   const Vec slopes = fit(X, y).coefficients();
   const Vec units = vec({0x1p-500, 1, 0x1p500, 0x1p-30, 4});
-  CHECK(worst_error(fit(X * units.asDiagonal(), y).coefficients().cwiseProduct(units), slopes) < 1e-14);
+  CHECK(worst_error(fit(X * units.asDiagonal(), y).coefficients().cwiseProduct(units), slopes) <
+        1e-14);
   CHECK(worst_error(fit(X.array() + 0x1p45, y).coefficients(), slopes) < 1e-14);
   CHECK(worst_error(fit(X.colwise().reverse(), y.reverse()).coefficients(), slopes) < 1e-14);
   CHECK(fit(RowMat(X), y).coefficients() == slopes);
@@ -161,7 +173,8 @@ TEST_CASE("NaN and infinity are named wherever they are") {
       check_throws([&] { spoilt(1); }, {"X is", what, "row 3, column 1"});
       check_throws([&] { spoilt(2); }, {"y is", what, "row 3"});
       check_throws([&] { spoilt(3); }, {"weights is", what, "row 3"});
-      check_throws([&] { fit(good, good.col(0)).predict(good * bad); }, {"X is", "row 0, column 0"});
+      check_throws([&] { fit(good, good.col(0)).predict(good * bad); },
+                   {"X is", "row 0, column 0"});
     }
   }
 }

@@ -1,8 +1,8 @@
 #include "linreg/preprocessing/bias.hpp"
 #include "linreg/solvers/gradient_descent.hpp"
 #include "linreg/solvers/loss_surface.hpp"
-#include "support/data.hpp"
 #include "support/catch.hpp"
+#include "support/data.hpp"
 
 namespace linreg::test::descent_tests {
 
@@ -28,7 +28,8 @@ TEST_CASE("descent takes the textbook's steps, from the moments or from the data
 
 TEST_CASE("a recorded loss is never negative, even at an exact fit") {
   const Mat A = add_bias(small_x / 7);
-  const auto run = gradient_descent(A, A * vec({0.3, 0.7}), {.learning_rate = 1, .iterations = 3000, .keep_history = true});
+  const auto run = gradient_descent(A, A * vec({0.3, 0.7}),
+                                    {.learning_rate = 1, .iterations = 3000, .keep_history = true});
   CHECK(run.loss_history.minCoeff() >= 0);
   CHECK(run.loss_history(2999) < 1e-30);
   CHECK(run.converged);
@@ -37,32 +38,42 @@ TEST_CASE("a recorded loss is never negative, even at an exact fit") {
 TEST_CASE("an unstable rate throws and names the bound, and no rate finds the answer") {
   const Mat A = add_bias(100 * ramp(5, 1));
   const Vec y = A * vec({1, 2});
-  check_throws<NotConverged>([&] { gradient_descent(A, y, {.learning_rate = 0.01}); }, {"1.818e-05"});
-  check_throws<NotConverged>([&] { gradient_descent(A, y, {.learning_rate = 1.9e-5, .iterations = 1}); }, {"1.818e-05"});
-  check_throws<NotConverged>([&] { gradient_descent(A, y, {.learning_rate = 1e-12}); }, {"did not converge"});
+  check_throws<NotConverged>([&] { gradient_descent(A, y, {.learning_rate = 0.01}); },
+                             {"1.818e-05"});
+  check_throws<NotConverged>(
+      [&] { gradient_descent(A, y, {.learning_rate = 1.9e-5, .iterations = 1}); }, {"1.818e-05"});
+  check_throws<NotConverged>([&] { gradient_descent(A, y, {.learning_rate = 1e-12}); },
+                             {"did not converge"});
   CHECK(worst_error(gradient_descent(A, y).theta, vec({1, 2})) < 1e-12);
 }
 
 TEST_CASE("with no rate, descent reaches the least-squares fit of hard data") {
   Random random(2);
   const Vec y = random.normal(60);
-  for (const Mat& A : {add_bias(Mat(random.conditioned(60, 6, 1e5).array() + 1e3)), add_bias(ramp(60, 1.7e9)), add_bias(1e160 * random.normal(60, 2)), random.normal(60, 4)}) {
+  for (const Mat& A :
+       {add_bias(Mat(random.conditioned(60, 6, 1e5).array() + 1e3)), add_bias(ramp(60, 1.7e9)),
+        add_bias(1e160 * random.normal(60, 2)), random.normal(60, 4)}) {
     const auto run = gradient_descent(A, y);
     CHECK(run.converged);
     CHECK(worst_error(run.theta, normal_equation(A, y)) < 1e-7);
   }
-  CHECK(worst_error(gradient_descent(add_bias(small_x), small_y * 1e-170).theta, vec({0.4e-170, 31e-170 / 35})) < 1e-10);
+  CHECK(worst_error(gradient_descent(add_bias(small_x), small_y * 1e-170).theta,
+                    vec({0.4e-170, 31e-170 / 35})) < 1e-10);
   const Mat twice = add_bias(columns({small_x, 2 * small_x}));
-  CHECK(distance(twice * gradient_descent(twice, small_y).theta, 0.4 + 31.0 / 35 * small_x.array()) < 1e-10);
+  CHECK(distance(twice * gradient_descent(twice, small_y).theta,
+                 0.4 + 31.0 / 35 * small_x.array()) < 1e-10);
   const Mat wide = random.normal(60, 500);
   CHECK(distance(wide * gradient_descent(wide, y).theta, y) < 1e-10);
 }
 
 TEST_CASE("the caller can stop a descent") {
-  const auto run = gradient_descent(add_bias(small_x), small_y, {.learning_rate = 0.01, .progress = [](Index done, double) { return done < 5; }});
+  const auto run = gradient_descent(
+      add_bias(small_x), small_y,
+      {.learning_rate = 0.01, .progress = [](Index done, double) { return done < 5; }});
   CHECK(run.iterations == 5);
   CHECK_FALSE(run.converged);
-  check_throws([] { gradient_descent(small_x, small_y, {.learning_rate = -1}); }, {"learning_rate"});
+  check_throws([] { gradient_descent(small_x, small_y, {.learning_rate = -1}); },
+               {"learning_rate"});
   check_throws([] { gradient_descent(small_x, small_y, vec({1, 2})); }, {"start has 2"});
 }
 

@@ -1,13 +1,14 @@
 #include "linreg/linreg.hpp"
-#include "support/reference.hpp"
 #include "support/catch.hpp"
+#include "support/reference.hpp"
 
 namespace linreg::test::experiments_tests {
 
 const Vec start = vec({0.5488135039273248, 0.7151893663724195, 0.6027633760716439});
 
 Descent<double> descend(const Mat& A, const Vec& y, double rate) {
-  return gradient_descent(A, y, start.head(A.cols()), {.learning_rate = rate, .iterations = 100, .keep_history = true});
+  return gradient_descent(A, y, start.head(A.cols()),
+                          {.learning_rate = rate, .iterations = 100, .keep_history = true});
 }
 
 /// Whether the figures agree to the `decimals` that were published.
@@ -44,7 +45,8 @@ void check_peak_demand(const Mat& data) {
   CHECK(rounds_to(predict(add_bias(scaler.transform(tomorrow)), theta), {4.250668228541}, 12));
   const auto line = fit(X.col(0), y);
   CHECK(rounds_to(parameters(line), {0.804543330758, 0.080311186682}, 12));
-  CHECK(rounds_to(line.predict(vec({8, 45})), {0.804543330758 + 8 * 0.080311186682, 0.804543330758 + 45 * 0.080311186682}, 10));
+  CHECK(rounds_to(line.predict(vec({8, 45})),
+                  {0.804543330758 + 8 * 0.080311186682, 0.804543330758 + 45 * 0.080311186682}, 10));
 
   // The tutorial's three mistakes.
   const StandardScaler pooled(X.reshaped());
@@ -55,15 +57,21 @@ void check_peak_demand(const Mat& data) {
   const auto slow = descend(P, y, 1e-4);
   CHECK(rounds_to(slow.theta, {0.5706561, 0.7361843, 0.58334256}, 8));
   CHECK(relative_error(slow.loss_history(99), 2.437467533944245) < 1e-12);
-  CHECK(rounds_to(predict(add_bias(StandardScaler(tomorrow).transform(tomorrow.transpose()).transpose()), pooled_theta), {2.81}, 2));
+  CHECK(rounds_to(
+      predict(add_bias(StandardScaler(tomorrow).transform(tomorrow.transpose()).transpose()),
+              pooled_theta),
+      {2.81}, 2));
 }
 
-TEST_CASE("the bundled data gives the published figures") { check_peak_demand(read_table(project_file("data/data.txt")).matrix()); }
+TEST_CASE("the bundled data gives the published figures") {
+  check_peak_demand(read_table(project_file("data/data.txt")).matrix());
+}
 
 TEST_CASE("the original data gives the published figures", "[reference]") {
   const Mat data = reference_table("peak-demand/data.txt").matrix();
   check_peak_demand(data);
-  CHECK(rounds_to(predict(add_bias(data.col(0)), start.head(2)).head(5), {27.89765487, 26.67468106, 24.09284744, 19.56569876, 14.8883603}, 8));
+  CHECK(rounds_to(predict(add_bias(data.col(0)), start.head(2)).head(5),
+                  {27.89765487, 26.67468106, 24.09284744, 19.56569876, 14.8883603}, 8));
 }
 
 TEST_CASE("polynomials of the original data have the exact residual sums", "[reference]") {
@@ -71,8 +79,15 @@ TEST_CASE("polynomials of the original data have the exact residual sums", "[ref
   const Vec x = data.col(0);
   const Vec y = data.col(1);
   CHECK(rounds_to(fit_polynomial(x, y, 1).coefficients(), {0.660056428803, 0.116574100369}, 12));
-  CHECK(rounds_to(fit_polynomial(x, y, 2).coefficients(), {-2.382613083846, 0.396394371642, -0.005618075417}, 12));
-  for (const auto& [degree, sum] : {std::pair{2, 15.95925575095561}, {10, 13.409205802022402}, {30, 10.059781140069209}, {50, 5.561611734754003}, {73, 2.4103860455263724}, {79, 0.0}, {193, 0.0}}) {
+  CHECK(rounds_to(fit_polynomial(x, y, 2).coefficients(),
+                  {-2.382613083846, 0.396394371642, -0.005618075417}, 12));
+  for (const auto& [degree, sum] : {std::pair{2, 15.95925575095561},
+                                    {10, 13.409205802022402},
+                                    {30, 10.059781140069209},
+                                    {50, 5.561611734754003},
+                                    {73, 2.4103860455263724},
+                                    {79, 0.0},
+                                    {193, 0.0}}) {
     CAPTURE(degree);
     CHECK(relative_error((fit_polynomial(x, y, degree).predict(x) - y).squaredNorm(), sum) < 1e-9);
   }

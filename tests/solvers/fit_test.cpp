@@ -1,9 +1,9 @@
+#include "linreg/solvers/fit.hpp"
 #include <Eigen/QR>
 #include <span>
 #include "linreg/preprocessing/bias.hpp"
-#include "linreg/solvers/fit.hpp"
-#include "support/data.hpp"
 #include "support/catch.hpp"
+#include "support/data.hpp"
 
 namespace linreg::test::fit_tests {
 
@@ -14,7 +14,9 @@ TEST_CASE("any dense data is accepted") {
   const std::vector<double> y(small_y.begin(), small_y.end());
   CHECK(worst_error(parameters(fit(x, std::span(y))), small_fit) < 1e-14);
   CHECK(worst_error(parameters(fit(small_x.transpose(), small_y.array())), small_fit) < 1e-14);
-  CHECK(worst_error(parameters(fit(Eigen::Matrix<float, 6, 1>(1, 2, 3, 4, 5, 6), small_y + 0 * small_x)), small_fit) < 1e-14);
+  CHECK(worst_error(
+            parameters(fit(Eigen::Matrix<float, 6, 1>(1, 2, 3, 4, 5, 6), small_y + 0 * small_x)),
+            small_fit) < 1e-14);
   const RowMat both = columns({small_y, small_x, small_y});
   CHECK(worst_error(parameters(fit(both.block(0, 1, 6, 1), both.col(2))), small_fit) < 1e-14);
   STATIC_REQUIRE(std::same_as<decltype(fit(x, x)), LinearModel<double>>);
@@ -22,7 +24,8 @@ TEST_CASE("any dense data is accepted") {
 }
 
 TEST_CASE("a model predicts many rows or one") {
-  const auto model = fit(columns({small_x, small_x.cwiseAbs2()}), (1 + 2 * small_x.array() + 3 * small_x.array().square()).matrix());
+  const auto model = fit(columns({small_x, small_x.cwiseAbs2()}),
+                         (1 + 2 * small_x.array() + 3 * small_x.array().square()).matrix());
   const Mat rows = columns({vec({10, 0}), vec({100, 1})});
   CHECK(worst_error(model.predict(rows), vec({321, 4})) < 1e-14);
   CHECK(relative_error(model.predict(rows.row(0)), 321) < 1e-14);
@@ -39,7 +42,8 @@ TEST_CASE("several targets are fitted as each would be alone") {
   for (Index k = 0; k < 4; ++k) {
     const auto alone = fit(X, Y.col(k));
     CHECK(distance(parameters(model.target(k)), parameters(alone)) < 1e-14);
-    CHECK(distance(model.predict(X).col(k), (X * model.coefficients().col(k)).array() + model.intercept()(k)) < 1e-14);
+    CHECK(distance(model.predict(X).col(k),
+                   (X * model.coefficients().col(k)).array() + model.intercept()(k)) < 1e-14);
   }
 }
 
@@ -68,7 +72,9 @@ TEST_CASE("a column that repeats earlier ones, exactly or up to rounding, is dro
     const Vec celsius = random.uniforms(n, -5, 35);
     const Vec start = random.uniforms(n, 1.7e9, 1.7e9 + 1e5);
     const Vec y = random.normal(n);
-    for (const Mat& X : {columns({celsius, 1.8 * celsius.array() + 32}), columns({celsius.array() + 273.15, celsius}), columns({start, start + celsius, celsius})}) {
+    for (const Mat& X : {columns({celsius, 1.8 * celsius.array() + 32}),
+                         columns({celsius.array() + 273.15, celsius}),
+                         columns({start, start + celsius, celsius})}) {
       CHECK(fit(X, y).report().dropped == std::vector<Index>{X.cols() - 1});
       CHECK(fit(X * 1e-200, y).report().dropped == std::vector<Index>{X.cols() - 1});
     }
@@ -84,7 +90,8 @@ TEST_CASE("a full set of weighted indicators loses its last") {
   for (const Index levels : {3, 100}) {
     Mat X = Mat::Zero(20'000, levels);
     for (Index i = 0; i < X.rows(); ++i) X(i, i % levels) = 1;
-    CHECK(fit(X, random.normal(20'000), Vec::Constant(20'000, 0.1)).report().dropped == std::vector<Index>{levels - 1});
+    CHECK(fit(X, random.normal(20'000), Vec::Constant(20'000, 0.1)).report().dropped ==
+          std::vector<Index>{levels - 1});
   }
 }
 
@@ -93,20 +100,27 @@ TEST_CASE("a constant column is dropped, or is the intercept if there is none") 
   const auto model = fit(Vec::Constant(7, 0.1), y);
   CHECK(worst_error(parameters(model), vec({16.0 / 35, 0})) < 1e-15);
   CHECK(model.report().rank == 0);
-  CHECK(worst_error(normal_equation(columns({small_x, Vec::Zero(6), Vec::Constant(6, 4), Vec::Ones(6)}), small_y), vec({31.0 / 35, 0, 0.1, 0})) < 1e-14);
+  CHECK(
+      worst_error(normal_equation(
+                      columns({small_x, Vec::Zero(6), Vec::Constant(6, 4), Vec::Ones(6)}), small_y),
+                  vec({31.0 / 35, 0, 0.1, 0})) < 1e-14);
 }
 
 TEST_CASE("float data is not summed in floats") {
   Matrix<float> X(20'000, 2);
-  for (Index i = 0; i < X.rows(); ++i) X.row(i) << 1000.1F + 0.25F * static_cast<float>(i % 2), static_cast<float>(i % 3);
-  CHECK(fit(X, 2 * (X.col(0).array() - 1000) + X.col(1).array()).coefficients() == Eigen::Vector2f(2, 1));
+  for (Index i = 0; i < X.rows(); ++i)
+    X.row(i) << 1000.1F + 0.25F * static_cast<float>(i % 2), static_cast<float>(i % 3);
+  CHECK(fit(X, 2 * (X.col(0).array() - 1000) + X.col(1).array()).coefficients() ==
+        Eigen::Vector2f(2, 1));
 }
 
 TEST_CASE("squares that would overflow or vanish do not") {
   for (const double unit : {1e160, 1e-170, 1e300, 1e-300}) {
-    CHECK(worst_error(parameters(fit(small_x * unit, small_y)), vec({2.0 / 5, 31.0 / 35 / unit})) < 1e-14);
+    CHECK(worst_error(parameters(fit(small_x * unit, small_y)), vec({2.0 / 5, 31.0 / 35 / unit})) <
+          1e-14);
     CHECK(worst_error(parameters(fit(small_x, small_y * unit)), small_fit * unit) < 1e-14);
-    CHECK(worst_error(parameters(fit(small_x, small_y, Vec::Constant(6, unit))), small_fit) < 1e-14);
+    CHECK(worst_error(parameters(fit(small_x, small_y, Vec::Constant(6, unit))), small_fit) <
+          1e-14);
     Vec rare = Vec::Zero(1000);
     rare(1) = unit;
     CHECK(relative_error(fit(rare, rare).coefficients()(0), 1) < 1e-14);
@@ -115,8 +129,10 @@ TEST_CASE("squares that would overflow or vanish do not") {
 }
 
 TEST_CASE("weights are precisions, and a zero weight is the same as deleting the row") {
-  CHECK(worst_error(parameters(fit(vec({0, 1, 2}), vec({0, 0, 3}), vec({1, 1, 4}))), vec({-4.0 / 7, 12.0 / 7})) < 1e-14);
-  const auto model = fit(vec({1, 2, 3, 4, 5, 6, 7, 1e300, 9}), vec({1, 3, 2, 5, 4, 6, 0, 0, -1e300}), vec({1, 1, 1, 1, 1, 1, 0, 0, 0}));
+  CHECK(worst_error(parameters(fit(vec({0, 1, 2}), vec({0, 0, 3}), vec({1, 1, 4}))),
+                    vec({-4.0 / 7, 12.0 / 7})) < 1e-14);
+  const auto model = fit(vec({1, 2, 3, 4, 5, 6, 7, 1e300, 9}),
+                         vec({1, 3, 2, 5, 4, 6, 0, 0, -1e300}), vec({1, 1, 1, 1, 1, 1, 0, 0, 0}));
   CHECK(worst_error(parameters(model), small_fit) < 1e-14);
 }
 
@@ -124,9 +140,17 @@ TEST_CASE("the slopes of least norm are those of the pseudo-inverse") {
   struct Shape {
     Index rows, cols, rank;
   };
-  for (const Shape shape : {Shape{30, 6, 3}, {5, 5, 5}, {6, 20, 6}, {8, 20, 4}, {12, 400, 12}, {12, 400, 7}, {1, 3, 1}, {1, 300, 1}}) {
+  for (const Shape shape : {Shape{30, 6, 3},
+                            {5, 5, 5},
+                            {6, 20, 6},
+                            {8, 20, 4},
+                            {12, 400, 12},
+                            {12, 400, 7},
+                            {1, 3, 1},
+                            {1, 300, 1}}) {
     Random random(4);
-    const Mat X = (4 * random.normal(shape.rows, shape.rank)).array().round().matrix() * (4 * random.normal(shape.rank, shape.cols)).array().round().matrix();
+    const Mat X = (4 * random.normal(shape.rows, shape.rank)).array().round().matrix() *
+                  (4 * random.normal(shape.rank, shape.cols)).array().round().matrix();
     const Vec y = random.normal(shape.rows);
     Vec w = random.uniforms(shape.rows, 0.5, 2);
     if (shape.rows > 8) w(0) = 0;
@@ -136,9 +160,11 @@ TEST_CASE("the slopes of least norm are those of the pseudo-inverse") {
       Eigen::CompleteOrthogonalDecomposition<Mat> solver;
       solver.setThreshold(1e-10).compute(w.cwiseSqrt().asDiagonal() * (X.rowwise() - mean));
       Vec truth(1 + shape.cols);
-      truth.tail(shape.cols) = solver.solve(w.cwiseSqrt().cwiseProduct(Vec(y.array() - shares.dot(y))));
+      truth.tail(shape.cols) =
+          solver.solve(w.cwiseSqrt().cwiseProduct(Vec(y.array() - shares.dot(y))));
       truth(0) = shares.dot(y) - mean * truth.tail(shape.cols);
-      const auto model = fit(X, y, w, {.intercept = intercept, .minimum_norm = shape.rows > shape.cols});
+      const auto model =
+          fit(X, y, w, {.intercept = intercept, .minimum_norm = shape.rows > shape.cols});
       CAPTURE(shape.rows, shape.cols, shape.rank, intercept);
       CHECK(distance(parameters(model), truth) < 1e-11);
       CHECK(distance(model.predict(X), (X * truth.tail(shape.cols)).array() + truth(0)) < 1e-11);

@@ -1,8 +1,8 @@
-#include <Eigen/SparseCore>
 #include "linreg/solvers/iterative.hpp"
+#include <Eigen/SparseCore>
 #include "linreg/solvers/ridge.hpp"
-#include "support/problems.hpp"
 #include "support/catch.hpp"
+#include "support/problems.hpp"
 
 namespace linreg::test::iterative_tests {
 
@@ -10,15 +10,26 @@ TEST_CASE("the matrix-free fit agrees with the direct ones") {
   for (std::uint64_t seed = 0; seed < 30; ++seed) {
     const Problem problem(seed, 200, 8);
     CAPTURE(seed);
-    const auto plain = fit_iterative(problem.X, problem.y, problem.w, {.intercept = problem.intercept});
-    CHECK(distance(plain.predict(problem.X), fit(problem.X, problem.y, problem.w, {.intercept = problem.intercept}).predict(problem.X)) < 1e-7);
+    const auto plain =
+        fit_iterative(problem.X, problem.y, problem.w, {.intercept = problem.intercept});
+    CHECK(distance(plain.predict(problem.X),
+                   fit(problem.X, problem.y, problem.w, {.intercept = problem.intercept})
+                       .predict(problem.X)) < 1e-7);
     const bool standardize = seed % 7 < 4;
-    const auto ridge = fit_iterative(RowMat(problem.X), problem.y, problem.w, {.penalty = 0.05, .standardize = standardize, .intercept = problem.intercept});
-    CHECK(distance(parameters(ridge), parameters(fit_ridge(problem.X, problem.y, problem.w, {.penalty = 0.05, .standardize = standardize, .intercept = problem.intercept}))) < 1e-9);
+    const auto ridge = fit_iterative(
+        RowMat(problem.X), problem.y, problem.w,
+        {.penalty = 0.05, .standardize = standardize, .intercept = problem.intercept});
+    CHECK(distance(parameters(ridge), parameters(fit_ridge(problem.X, problem.y, problem.w,
+                                                           {.penalty = 0.05,
+                                                            .standardize = standardize,
+                                                            .intercept = problem.intercept}))) <
+          1e-9);
   }
   const Mat twice = columns({small_x, 2 * small_x});
-  CHECK(distance(fit_iterative(twice, small_y).predict(twice), 0.4 + 31.0 / 35 * small_x.array()) < 1e-13);
-  CHECK(worst_error(parameters(fit_iterative(small_x * 1e160, small_y)), vec({0.4, 31e-160 / 35})) < 1e-13);
+  CHECK(distance(fit_iterative(twice, small_y).predict(twice), 0.4 + 31.0 / 35 * small_x.array()) <
+        1e-13);
+  CHECK(worst_error(parameters(fit_iterative(small_x * 1e160, small_y)), vec({0.4, 31e-160 / 35})) <
+        1e-13);
 }
 
 TEST_CASE("sparse input gives the dense answer, in either order and with any thread count") {

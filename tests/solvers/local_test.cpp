@@ -1,6 +1,6 @@
 #include "linreg/solvers/local.hpp"
-#include "support/data.hpp"
 #include "support/catch.hpp"
+#include "support/data.hpp"
 
 namespace linreg::test::local_tests {
 
@@ -21,11 +21,14 @@ double by_definition(const Vec& x, const Vec& y, Index neighbours, double at) {
 TEST_CASE("the fast local fit equals the definition, on even, skewed and clustered x") {
   Random random(1);
   const Vec even = random.uniforms(1500, 0, 1);
-  const Vec clustered = (even.array() < 0.2).select(0.01 * random.normal(1500), 1 + 0.003 * random.normal(1500).array());
+  const Vec clustered =
+      (even.array() < 0.2)
+          .select(0.01 * random.normal(1500), 1 + 0.003 * random.normal(1500).array());
   for (const Vec& x : {even, Vec((6 * even).array().exp()), clustered}) {
     Vec y = (3 * x).array().sin() + random.normal(1500).array();
     y(0) = 1e12;
-    const Vec queries = columns({x.head(200), random.uniforms(200, x.minCoeff() - 0.05, x.maxCoeff())}).reshaped();
+    const Vec queries =
+        columns({x.head(200), random.uniforms(200, x.minCoeff() - 0.05, x.maxCoeff())}).reshaped();
     for (const double span : {0.02, 0.3, 1.0}) {
       const auto model = fit_local(x, y, {.span = span, .robust_passes = 0});
       const Vec found = model.predict(queries);
@@ -33,7 +36,8 @@ TEST_CASE("the fast local fit equals the definition, on even, skewed and cluster
       for (Index i = 0; i < queries.size(); ++i) {
         const double truth = by_definition(x, y, model.neighbours(), queries(i));
         if (detail::is_nan(truth)) continue;  // no neighbour has any weight
-        worst = std::max({worst, std::abs(found(i) - truth) / (1 + std::abs(truth)), std::abs(model.predict(queries(i)) - truth) / (1 + std::abs(truth))});
+        worst = std::max({worst, std::abs(found(i) - truth) / (1 + std::abs(truth)),
+                          std::abs(model.predict(queries(i)) - truth) / (1 + std::abs(truth))});
       }
       CAPTURE(span, x(0));
       CHECK(worst < 1e-8);
@@ -46,7 +50,8 @@ TEST_CASE("tied x are averaged, in any row order") {
   const Vec y = vec({1, 2, 3, 4, 11, 12, 13, 14, 21, 22, 23, 24});
   const LocalOptions options{.span = 1.0 / 3, .robust_passes = 0};
   CHECK(fit_local(x, y, options).predict(vec({0, 1, 2, 0.5})) == vec({2.5, 12.5, 22.5, 7.5}));
-  CHECK(fit_local(x.reverse(), y.reverse(), options).predict(vec({0, 1, 2, 0.5})) == vec({2.5, 12.5, 22.5, 7.5}));
+  CHECK(fit_local(x.reverse(), y.reverse(), options).predict(vec({0, 1, 2, 0.5})) ==
+        vec({2.5, 12.5, 22.5, 7.5}));
   CHECK(fit_local(vec({3}), vec({4})).predict(9) == 4);
 }
 

@@ -1,14 +1,15 @@
 #include "linreg/solvers/lasso.hpp"
 #include "linreg/solvers/ridge.hpp"
+#include "support/catch.hpp"
+#include "support/data.hpp"
 #include "support/exact.hpp"
 #include "support/problems.hpp"
-#include "support/data.hpp"
-#include "support/catch.hpp"
 
 namespace linreg::test::penalized_tests {
 
 /// How far a fit is from the optimum of the elastic net, by its worst subgradient.
-double violation(const Problem& problem, const LinearFunction<double>& model, double penalty, const LassoOptions& options) {
+double violation(const Problem& problem, const LinearFunction<double>& model, double penalty,
+                 const LassoOptions& options) {
   const Vec forces = problem.forces(problem.residuals(model));
   double worst = relative_error(forces(model.columns()), 0);
   for (Index j = 0; j < model.columns(); ++j) {
@@ -18,28 +19,43 @@ double violation(const Problem& problem, const LinearFunction<double>& model, do
       continue;
     }
     const double unit = options.standardize ? problem.sds(j) : 1;
-    const double strength = penalty * (options.penalty_factors.empty() ? 1 : options.penalty_factors[static_cast<std::size_t>(j)]) * unit / problem.sds(j);
+    const double strength =
+        penalty *
+        (options.penalty_factors.empty() ? 1
+                                         : options.penalty_factors[static_cast<std::size_t>(j)]) *
+        unit / problem.sds(j);
     const double rest = forces(j) - strength * (1 - options.l1_ratio) * beta * unit;
     const double l1 = strength * options.l1_ratio;
-    worst = std::max(worst, beta == 0 ? std::abs(rest) - l1 : std::abs(rest - std::copysign(l1, beta)));
+    worst =
+        std::max(worst, beta == 0 ? std::abs(rest) - l1 : std::abs(rest - std::copysign(l1, beta)));
   }
   return worst;
 }
 
 TEST_CASE("ridge and lasso meet their optimality conditions, tall or wide") {
   for (std::uint64_t seed = 0; seed < 120; ++seed) {
-    const Problem problem(seed, seed % 7 < 3 ? 25 : 150, seed % 7 == 0 ? 300 : seed % 7 == 1 ? 60 : 12);
+    const Problem problem(seed, seed % 7 < 3 ? 25 : 150,
+                          seed % 7 == 0   ? 300
+                          : seed % 7 == 1 ? 60
+                                          : 12);
     const double penalty = std::pow(10, Random(seed).uniform(-6, 0));
-    LassoOptions options{.penalty = penalty, .l1_ratio = 0, .standardize = seed % 11 < 7, .intercept = problem.intercept};
+    LassoOptions options{.penalty = penalty,
+                         .l1_ratio = 0,
+                         .standardize = seed % 11 < 7,
+                         .intercept = problem.intercept};
     CAPTURE(seed, penalty);
-    const auto ridge = fit_ridge(problem.X, problem.y, problem.w, {.penalty = penalty, .standardize = options.standardize, .intercept = problem.intercept});
+    const auto ridge = fit_ridge(
+        problem.X, problem.y, problem.w,
+        {.penalty = penalty, .standardize = options.standardize, .intercept = problem.intercept});
     CHECK(violation(problem, ridge, penalty, options) < 1e-9);
     if (seed % 13 < 4) {
-      for (Index j = 0; j < problem.X.cols(); ++j) options.penalty_factors.push_back(j == 2 ? 0 : 1 + static_cast<double>(j % 3));
+      for (Index j = 0; j < problem.X.cols(); ++j)
+        options.penalty_factors.push_back(j == 2 ? 0 : 1 + static_cast<double>(j % 3));
     }
     for (const double ratio : {1.0, 0.5}) {
       options.l1_ratio = ratio;
-      CHECK(violation(problem, fit_lasso(problem.X, problem.y, problem.w, options), penalty, options) < 1e-9);
+      CHECK(violation(problem, fit_lasso(problem.X, problem.y, problem.w, options), penalty,
+                      options) < 1e-9);
     }
   }
 }
@@ -59,21 +75,29 @@ TEST_CASE("ridge does not shrink the intercept, whatever the weights add up to")
   const Vec y = 100 + 2 * x.array();
   const RidgeOptions options{.penalty = 2.0 / 3, .standardize = false};
   CHECK(worst_error(parameters(fit_ridge(x, y, options)), vec({100, 1})) < 1e-15);
-  CHECK(worst_error(parameters(fit_ridge(x, y, Vec::Constant(3, 10), options)), vec({100, 1})) < 1e-15);
+  CHECK(worst_error(parameters(fit_ridge(x, y, Vec::Constant(3, 10), options)), vec({100, 1})) <
+        1e-15);
   CHECK(fit_ridge(x.cast<float>(), y.cast<float>(), options).coefficients()(0) == 1.0F);
 }
 
-TEST_CASE("ridge's leave-one-out errors are those of refitting with the scales and total penalty fixed") {
+TEST_CASE(
+    "ridge's leave-one-out errors are those of refitting with the scales and total penalty fixed") {
   for (std::uint64_t seed = 0; seed < 10; ++seed) {
     const Problem problem(seed, 20, seed % 3 == 0 ? 140 : 5);
-    const auto model = fit_ridge(problem.X, problem.y, problem.w, {.intercept = problem.intercept, .penalties = {1e-3, 3, 0.1}});
-    const Mat Z = problem.X * (problem.sds.array() > 0).select(problem.sds.cwiseInverse(), 0).matrix().asDiagonal();
+    const auto model = fit_ridge(problem.X, problem.y, problem.w,
+                                 {.intercept = problem.intercept, .penalties = {1e-3, 3, 0.1}});
+    const Mat Z =
+        problem.X *
+        (problem.sds.array() > 0).select(problem.sds.cwiseInverse(), 0).matrix().asDiagonal();
     for (Index k = 0; k < 3; ++k) {
       const double penalty = model.path().penalties(k);
       double error = 0;
       for (Index i = 0; i < 20; ++i) {
-        const RidgeOptions options{.penalty = penalty / (1 - problem.shares(i)), .standardize = false, .intercept = problem.intercept};
-        const auto refit = fit_ridge(without_row(Z, i), without_row(problem.y, i), without_row(problem.w, i), options);
+        const RidgeOptions options{.penalty = penalty / (1 - problem.shares(i)),
+                                   .standardize = false,
+                                   .intercept = problem.intercept};
+        const auto refit = fit_ridge(without_row(Z, i), without_row(problem.y, i),
+                                     without_row(problem.w, i), options);
         error += problem.shares(i) * std::pow(refit.predict(Z.row(i)) - problem.y(i), 2);
       }
       CAPTURE(seed, penalty);
@@ -88,7 +112,10 @@ TEST_CASE("ridge's leave-one-out errors are those of refitting with the scales a
 TEST_CASE("the lasso does not stop early on nearly equal columns") {
   const Vec a = vec({-3, -1, 1, 3});
   const Vec b = a + 0.01 * vec({1, -1, -1, 1});
-  CHECK(worst_error(fit_lasso(columns({a, b}), a + b, {.penalty = 1e-6, .standardize = false}).coefficients(), vec({1 - 2e-7, 1})) < 1e-10);
+  CHECK(
+      worst_error(
+          fit_lasso(columns({a, b}), a + b, {.penalty = 1e-6, .standardize = false}).coefficients(),
+          vec({1 - 2e-7, 1})) < 1e-10);
 }
 
 TEST_CASE("the lasso's path starts at zero, and its errors are those of refitting each fold") {
@@ -96,19 +123,26 @@ TEST_CASE("the lasso's path starts at zero, and its errors are those of refittin
     Problem problem(seed, 40, seed % 3 == 0 ? 150 : 8);
     problem.X.col(3) = Vec::Unit(40, 5);  // constant in one fold's training rows
     if (seed > 4) problem.w = ramp(40, 1);
-    const LassoOptions options{.l1_ratio = seed == 2 ? 0.6 : 1, .intercept = problem.intercept, .path_length = 12, .folds = 3, .seed = 9};
+    const LassoOptions options{.l1_ratio = seed == 2 ? 0.6 : 1,
+                               .intercept = problem.intercept,
+                               .path_length = 12,
+                               .folds = 3,
+                               .seed = 9};
     const auto model = fit_lasso(problem.X, problem.y, problem.w, options);
     const PenaltyPath<double>& path = model.path();
     CAPTURE(seed);
     CHECK(path.coefficients.col(0).isZero(0));
     CHECK_FALSE(path.coefficients.col(1).isZero(0));
-    CHECK(distance(lasso_path(problem.X, problem.y, problem.w, options).coefficients, path.coefficients) < 1e-8);
+    CHECK(distance(lasso_path(problem.X, problem.y, problem.w, options).coefficients,
+                   path.coefficients) < 1e-8);
     for (const Index k : {0, 5, 11}) {
       LassoOptions fixed = options;
       fixed.penalty = path.penalties(k);
       double error = 0;
       for (const Split& split : k_fold(40, 3, {.seed = 9})) {
-        const auto refit = fit_lasso(detail::take_rows<Mat>(detail::view_of(std::as_const(problem.X)), split.train), problem.y(split.train), problem.w(split.train), fixed);
+        const auto refit = fit_lasso(
+            detail::take_rows<Mat>(detail::view_of(std::as_const(problem.X)), split.train),
+            problem.y(split.train), problem.w(split.train), fixed);
         error += problem.residuals(refit)(split.test).cwiseAbs2().dot(problem.w(split.test));
       }
       CHECK(relative_error(path.errors(k), error / problem.w.sum()) < 1e-8);
@@ -120,12 +154,17 @@ TEST_CASE("moments give the same penalised fits, and choose a penalty by GCV") {
   const Problem problem(0, 400, 6);
   Moments<double> moments(6);
   moments.add(problem.X, problem.y);
-  CHECK(distance(parameters(fit_lasso(moments, {.penalty = 0.01})), parameters(fit_lasso(problem.X, problem.y, {.penalty = 0.01}))) < 1e-12);
-  CHECK(distance(parameters(fit_ridge(moments, {.penalty = 0.01})), parameters(fit_ridge(problem.X, problem.y, {.penalty = 0.01}))) < 1e-12);
-  CHECK(worst_error(fit_ridge(moments).path().errors, fit_ridge(problem.X, problem.y).path().errors) < 0.01);
+  CHECK(distance(parameters(fit_lasso(moments, {.penalty = 0.01})),
+                 parameters(fit_lasso(problem.X, problem.y, {.penalty = 0.01}))) < 1e-12);
+  CHECK(distance(parameters(fit_ridge(moments, {.penalty = 0.01})),
+                 parameters(fit_ridge(problem.X, problem.y, {.penalty = 0.01}))) < 1e-12);
+  CHECK(worst_error(fit_ridge(moments).path().errors,
+                    fit_ridge(problem.X, problem.y).path().errors) < 0.01);
   const auto lasso = fit_lasso(moments);
   const auto used = static_cast<double>((lasso.coefficients().array() != 0).count() + 1);
-  CHECK(relative_error(lasso.path().errors.minCoeff(), problem.residuals(lasso).squaredNorm() / 400 / std::pow(1 - used / 400, 2)) < 1e-10);
+  CHECK(relative_error(lasso.path().errors.minCoeff(),
+                       problem.residuals(lasso).squaredNorm() / 400 / std::pow(1 - used / 400, 2)) <
+        1e-10);
   moments.decay(0.5);
   check_throws([&] { fit_ridge(moments); }, {"decayed"});
 }
@@ -134,8 +173,10 @@ TEST_CASE("units do not change a standardised fit, and a constant y gets no slop
   const Problem problem(0, 60, 4);
   const Vec units = vec({1e150, 1e-150, 1, 1e9});
   const Mat X = problem.X * units.asDiagonal();
-  CHECK(distance(fit_lasso(X, problem.y).coefficients().cwiseProduct(units), fit_lasso(problem.X, problem.y).coefficients()) < 1e-8);
-  CHECK(distance(fit_ridge(X, problem.y).coefficients().cwiseProduct(units), fit_ridge(problem.X, problem.y).coefficients()) < 1e-8);
+  CHECK(distance(fit_lasso(X, problem.y).coefficients().cwiseProduct(units),
+                 fit_lasso(problem.X, problem.y).coefficients()) < 1e-8);
+  CHECK(distance(fit_ridge(X, problem.y).coefficients().cwiseProduct(units),
+                 fit_ridge(problem.X, problem.y).coefficients()) < 1e-8);
   CHECK(parameters(fit_lasso(X, Vec::Constant(60, 0.1))) == vec({0.1, 0, 0, 0, 0}));
   CHECK(parameters(fit_ridge(X, Vec::Constant(60, 0.1))) == vec({0.1, 0, 0, 0, 0}));
   check_throws([] { fit_ridge(small_x, small_y, {.penalty = -1}); }, {"penalty"});

@@ -1,7 +1,7 @@
 #include "linreg/analysis/select_degree.hpp"
 #include "linreg/preprocessing/polynomial_features.hpp"
-#include "support/exact.hpp"
 #include "support/catch.hpp"
+#include "support/exact.hpp"
 
 namespace linreg::test::polynomial_tests {
 
@@ -11,9 +11,11 @@ TEST_CASE("coefficients are in the caller's units, however far x is from zero") 
   const auto cubic = fit_polynomial(years, y, 3);
   CHECK(cubic.coefficients() == vec({-8120601000, 12120300, -6030, 1}));
   CHECK(distance(cubic.predict(years), y) < 1e-27);
-  CHECK(worst_error(fit_polynomial(ramp(5, 10), 1 + 2 * ramp(5, 10).array(), 1).coefficients(), vec({1, 2})) < 1e-15);
+  CHECK(worst_error(fit_polynomial(ramp(5, 10), 1 + 2 * ramp(5, 10).array(), 1).coefficients(),
+                    vec({1, 2})) < 1e-15);
   CHECK(fit_polynomial(small_x, small_y, 0).predict(9) == 3.5);
-  CHECK(relative_error(fit_polynomial(small_x * 1e160, small_y, 3).predict(2.5e160), fit_polynomial(small_x, small_y, 3).predict(2.5)) < 1e-14);
+  CHECK(relative_error(fit_polynomial(small_x * 1e160, small_y, 3).predict(2.5e160),
+                       fit_polynomial(small_x, small_y, 3).predict(2.5)) < 1e-14);
 }
 
 TEST_CASE("a polynomial is the least-squares fit on the powers, weighted or through the origin") {
@@ -40,7 +42,8 @@ double interpolate(const Vec& x, const Vec& y, double at) {
   Quad sum = 0;
   for (Index i = 0; i < x.size(); ++i) {
     Quad term = y(i);
-    for (Index k = 0; k < x.size(); ++k) term *= k == i ? 1 : (Quad{at} - x(k)) / (Quad{x(i)} - x(k));
+    for (Index k = 0; k < x.size(); ++k)
+      term *= k == i ? 1 : (Quad{at} - x(k)) / (Quad{x(i)} - x(k));
     sum += term;
   }
   return static_cast<double>(sum);
@@ -55,7 +58,8 @@ TEST_CASE("past what the points support it interpolates, and is accurate between
     CHECK(curve.degree() == n - 1);
     CHECK_FALSE(curve.monotonic());
     CHECK(distance(curve.predict(x), y) < 1e-12);
-    for (const double at : random.uniforms(20, 10, 40)) CHECK(relative_error(curve.predict(at), interpolate(x, y, at)) < 1e-9);
+    for (const double at : random.uniforms(20, 10, 40))
+      CHECK(relative_error(curve.predict(at), interpolate(x, y, at)) < 1e-9);
   }
 }
 
@@ -93,7 +97,8 @@ TEST_CASE("select_degree's errors are those of refitting without each row") {
     for (Index degree = intercept ? 0 : 1; degree <= 8; ++degree) {
       double sum = 0;
       for (Index i = 0; i < 25; ++i) {
-        const auto curve = fit_polynomial(without_row(x, i), without_row(y, i), without_row(w, i), degree, {.intercept = intercept});
+        const auto curve = fit_polynomial(without_row(x, i), without_row(y, i), without_row(w, i),
+                                          degree, {.intercept = intercept});
         sum += w(i) * std::pow(curve.predict(x(i)) - y(i), 2);
       }
       CHECK(relative_error(selection.errors(degree), sum / w.sum()) < 1e-9);
@@ -109,8 +114,10 @@ TEST_CASE("bad input to fit_polynomial is refused with its cause") {
   check_throws([] { fit_polynomial(vec({1, nan}), vec({1, 2}), 1); }, {"x is NaN at row 1"});
   check_throws([] { fit_polynomial(vec({1, 2}), vec({1, inf}), 1); }, {"y is infinite", "row 1"});
   check_throws([] { fit_polynomial(ramp(2000), ramp(2000), 1500); }, {"limit of 1000"});
-  check_throws([] { fit_polynomial(small_x, small_y, 5).predict(vec({1, 1e100})); }, {"overflows at row 1"});
-  check_throws([] { fit_polynomial(small_x * 1e-170, small_y, 3).coefficients(); }, {"overflows, though predict works"});
+  check_throws([] { fit_polynomial(small_x, small_y, 5).predict(vec({1, 1e100})); },
+               {"overflows at row 1"});
+  check_throws([] { fit_polynomial(small_x * 1e-170, small_y, 3).coefficients(); },
+               {"overflows, though predict works"});
 }
 
 }  // namespace linreg::test::polynomial_tests

@@ -1,21 +1,27 @@
-#include "linreg/analysis/summary.hpp"
 #include "linreg/solvers/rolling.hpp"
-#include "support/data.hpp"
+#include "linreg/analysis/summary.hpp"
 #include "support/catch.hpp"
+#include "support/data.hpp"
 
 namespace linreg::test::rolling_tests {
 
-void check_windows(const Mat& X, const Vec& y, const Vec& w, Index window, const RollingOptions& options = {}) {
+void check_windows(const Mat& X, const Vec& y, const Vec& w, Index window,
+                   const RollingOptions& options = {}) {
   const auto rolling = fit_rolling(X, y, w, window, options);
   REQUIRE(rolling.intercepts.size() == X.rows() - window + 1);
   double worst = 0;
   for (Index i = 0; i < rolling.intercepts.size(); ++i) {
     const Index first = options.expanding ? 0 : i;
     const Index count = i + window - first;
-    const auto fresh = fit(X.middleRows(first, count), y.segment(first, count), w.segment(first, count), {.intercept = options.intercept});
-    worst = std::max(worst, distance(columns({vec({rolling.intercepts(i)}), rolling.coefficients.row(i)}).transpose(), parameters(fresh)));
+    const auto fresh = fit(X.middleRows(first, count), y.segment(first, count),
+                           w.segment(first, count), {.intercept = options.intercept});
+    worst = std::max(
+        worst,
+        distance(columns({vec({rolling.intercepts(i)}), rolling.coefficients.row(i)}).transpose(),
+                 parameters(fresh)));
     const double sd = detail::FitScale(fresh).residual_sd;
-    if (!detail::is_nan(sd) || !detail::is_nan(rolling.residual_sd(i))) worst = std::max(worst, relative_error(rolling.residual_sd(i), sd));
+    if (!detail::is_nan(sd) || !detail::is_nan(rolling.residual_sd(i)))
+      worst = std::max(worst, relative_error(rolling.residual_sd(i), sd));
   }
   CAPTURE(window, options.expanding, options.intercept);
   CHECK(worst < 1e-9);

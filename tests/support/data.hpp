@@ -17,7 +17,9 @@ using RowMat = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowM
 inline constexpr double nan = detail::not_a_number;
 inline constexpr double inf = detail::infinity;
 
-inline Vec vec(std::initializer_list<double> values) { return Eigen::Map<const Vec>(values.begin(), std::ssize(values)); }
+inline Vec vec(std::initializer_list<double> values) {
+  return Eigen::Map<const Vec>(values.begin(), std::ssize(values));
+}
 
 /// from, from + 1, …
 inline Vec ramp(Index count, double from = 0) {
@@ -61,7 +63,8 @@ inline double worst_error(const Mat& a, const Mat& b) {
 
 /// The greatest difference, relative to the largest element of b.
 inline double distance(const Mat& a, const Mat& b) {
-  if (a.rows() != b.rows() || a.cols() != b.cols() || !detail::is_finite(a.sum() + b.sum())) return inf;
+  if (a.rows() != b.rows() || a.cols() != b.cols() || !detail::is_finite(a.sum() + b.sum()))
+    return inf;
   const double size = b.cwiseAbs().maxCoeff();
   return (a - b).cwiseAbs().maxCoeff() / (size == 0 ? 1 : size);
 }
@@ -76,7 +79,8 @@ Vec parameters(const auto& model) {
 /// All that this CPU can run.
 inline std::vector<detail::InstructionSet> instruction_sets() {
   std::vector<detail::InstructionSet> sets;
-  for (int k = 0; k <= static_cast<int>(detail::best_instruction_set()); ++k) sets.push_back(static_cast<detail::InstructionSet>(k));
+  for (int k = 0; k <= static_cast<int>(detail::best_instruction_set()); ++k)
+    sets.push_back(static_cast<detail::InstructionSet>(k));
   return sets;
 }
 

@@ -17,7 +17,9 @@ using Quad = long double;
 __extension__ using Quad = __float128;
 #endif
 
-inline double root_of(Quad square) { return static_cast<double>(std::sqrt(static_cast<long double>(square))); }
+inline double root_of(Quad square) {
+  return static_cast<double>(std::sqrt(static_cast<long double>(square)));
+}
 
 struct Exact {
   double intercept = 0;
@@ -29,7 +31,8 @@ struct Exact {
   double condition = 1;  ///< a lower bound on κ, so that a check by it is at least as strict
 
   /// `ridge` holds a penalty for each slope, to add to the sum of squares times Σw.
-  Exact(const Mat& X, const Vec& y, Vec weights = {}, bool centred = true, const Vec& ridge = {}) : slopes(X.cols()), standard_errors(X.cols()), means(X.cols() + 1), sds(means) {
+  Exact(const Mat& X, const Vec& y, Vec weights = {}, bool centred = true, const Vec& ridge = {})
+      : slopes(X.cols()), standard_errors(X.cols()), means(X.cols() + 1), sds(means) {
     const auto p = static_cast<std::size_t>(X.cols());
     if (weights.size() == 0) weights.setOnes(X.rows());
     std::vector<Quad> w(weights.begin(), weights.end());
@@ -75,7 +78,9 @@ struct Exact {
         for (std::size_t i = 0; i <= k; ++i) mix[j][i] -= share * mix[k][i];
       }
     }
-    const Quad variance = dot(columns[p], columns[p]) / static_cast<Quad>((weights.array() > 0).count() - X.cols() - (centred ? 1 : 0));
+    const Quad variance =
+        dot(columns[p], columns[p]) /
+        static_cast<Quad>((weights.array() > 0).count() - X.cols() - (centred ? 1 : 0));
     residual_sd = root_of(variance);
     Quad at_zero = centres[p];
     for (std::size_t k = 0; k < p; ++k) {
@@ -90,15 +95,19 @@ struct Exact {
 
   double y_sd() const { return sds(slopes.size()); }
   /// S: the largest of sd(y) and all |β|·sd(x).
-  double size() const { return std::max(y_sd(), slopes.cwiseProduct(sds.head(slopes.size())).cwiseAbs().maxCoeff()); }
+  double size() const {
+    return std::max(y_sd(), slopes.cwiseProduct(sds.head(slopes.size())).cwiseAbs().maxCoeff());
+  }
 
   /// The worst coefficient's error, as a share of what the promise allows.
   double share_of_promise(const Vec& found) const {
     const Index p = slopes.size();
     if (!detail::is_finite(found.cwiseAbs().maxCoeff())) return inf;
-    double error = (found.tail(p) - slopes).cwiseProduct(sds.head(p)).cwiseAbs().maxCoeff() / size();
+    double error =
+        (found.tail(p) - slopes).cwiseProduct(sds.head(p)).cwiseAbs().maxCoeff() / size();
     if (condition * condition * means.cwiseQuotient(sds).cwiseAbs().maxCoeff() <= 1e17) {
-      error = std::max(error, std::abs(found(0) - intercept) / std::max(std::abs(intercept), y_sd()));
+      error =
+          std::max(error, std::abs(found(0) - intercept) / std::max(std::abs(intercept), y_sd()));
     }
     return error / std::max(1e-12, 1e-28 * condition * condition);
   }

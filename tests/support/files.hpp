@@ -11,7 +11,9 @@
 
 namespace linreg::test {
 
-inline std::filesystem::path project_file(const std::string& name) { return std::filesystem::path(LINREG_SOURCE_DIR) / name; }
+inline std::filesystem::path project_file(const std::string& name) {
+  return std::filesystem::path(LINREG_SOURCE_DIR) / name;
+}
 
 inline std::string text_of(const std::filesystem::path& path) {
   return (std::ostringstream() << std::ifstream(path, std::ios::binary).rdbuf()).str();
@@ -28,7 +30,8 @@ inline Vec expected(const std::string& key) {
   for (const char* name : {"tests/expected/from_r.txt", "tests/expected/from_python.txt"}) {
     std::ifstream in(project_file(name));
     for (std::string line; std::getline(in, line);) {
-      if (line.starts_with(key + " ")) return numbers_in(std::istringstream(line.substr(key.size())));
+      if (line.starts_with(key + " "))
+        return numbers_in(std::istringstream(line.substr(key.size())));
     }
   }
   throw Error("no expected value for " + key);

@@ -33,10 +33,14 @@ struct Problem {
   Mat centred() const { return X.rowwise() - means.transpose(); }
   Vec residuals(const auto& model) const { return y - model.predict(X); }
 
-  /// Σ share · pull · x for each column, over its SD; with an intercept, the last is Σ share · pull.
+  /// Σ share · pull · x for each column, over its SD; with an intercept, the last is Σ share ·
+  /// pull.
   Vec forces(const Vec& pulls) const {
     Vec result(X.cols() + 1);
-    result << (sds.array() > 0).select((centred().transpose() * shares.cwiseProduct(pulls)).cwiseQuotient(sds), 0), intercept ? shares.dot(pulls) : 0;
+    result << (sds.array() > 0)
+                  .select((centred().transpose() * shares.cwiseProduct(pulls)).cwiseQuotient(sds),
+                          0),
+        intercept ? shares.dot(pulls) : 0;
     return result;
   }
 };

@@ -13,7 +13,9 @@
 
 namespace linreg::test {
 
-inline std::filesystem::path reference_file(const std::string& name) { return std::filesystem::path(LINREG_REFERENCE_DATA) / name; }
+inline std::filesystem::path reference_file(const std::string& name) {
+  return std::filesystem::path(LINREG_REFERENCE_DATA) / name;
+}
 inline Table reference_table(const std::string& name) { return read_table(reference_file(name)); }
 
 /// One of NIST's linear sets, with its certified results.
@@ -38,7 +40,8 @@ struct NistSet {
       std::string first;
       if (number < 30 || !(words >> first)) continue;
       if (first == "R-Squared") words >> r_squared;
-      if (first == "Standard" && line.find_first_of("0123456789") != std::string::npos) words >> first >> residual_sd;
+      if (first == "Standard" && line.find_first_of("0123456789") != std::string::npos)
+        words >> first >> residual_sd;
       if (first[0] != 'B') continue;
       intercept = intercept || first == "B0";
       for (double value = 0; words >> value;) certified.push_back(value);
@@ -51,6 +54,8 @@ struct NistSet {
   bool is_polynomial() const { return estimates.size() > X.cols() + 1; }
 };
 
-inline const std::vector<std::string> nist_names{"Norris", "Pontius", "NoInt1", "NoInt2", "Filip", "Longley", "Wampler1", "Wampler2", "Wampler3", "Wampler4", "Wampler5"};
+inline const std::vector<std::string> nist_names{"Norris",   "Pontius",  "NoInt1",   "NoInt2",
+                                                 "Filip",    "Longley",  "Wampler1", "Wampler2",
+                                                 "Wampler3", "Wampler4", "Wampler5"};
 
 }  // namespace linreg::test

@@ -20,7 +20,8 @@ struct CrossValidation {
 namespace detail {
 
 inline void check_split(const Split& split, Index rows) {
-  if (split.train.empty() || split.test.empty()) fail("a fold has no training rows or no test rows");
+  if (split.train.empty() || split.test.empty())
+    fail("a fold has no training rows or no test rows");
   for (const std::vector<Index>* part : {&split.train, &split.test}) {
     for (const Index row : *part) {
       if (row < 0 || row >= rows) fail("a fold asks for row ", row, ", but X has ", rows, " rows");
@@ -29,8 +30,9 @@ inline void check_split(const Split& split, Index rows) {
 }
 
 template <class Scalar>
-CrossValidation cross_validate(const View<Scalar>& x, const View<Scalar>& y, const View<Scalar>& weights,
-                               const std::vector<Split>& folds, const auto& fit_rows) {
+CrossValidation cross_validate(const View<Scalar>& x, const View<Scalar>& y,
+                               const View<Scalar>& weights, const std::vector<Split>& folds,
+                               const auto& fit_rows) {
   const StoredColumns<Scalar> x_columns(x, "X");
   const StoredColumns<Scalar> y_columns(y, "y");
   const StoredColumns<Scalar> w_columns(weights, "weights");
@@ -40,12 +42,15 @@ CrossValidation cross_validate(const View<Scalar>& x, const View<Scalar>& y, con
   if (folds.empty()) fail("there are no folds");
   const Vector<double> w = relative_weights(data.weights, x.rows);
 
-  CrossValidation result{Vector<double>(folds.size()), 0, Vector<double>::Constant(x.rows, not_a_number)};
+  CrossValidation result{Vector<double>(folds.size()), 0,
+                         Vector<double>::Constant(x.rows, not_a_number)};
   double total_weight = 0;
   Index fold = 0;
   for (const Split& split : folds) {
     check_split(split, x.rows);
-    const Vector<double> predicted = fit_rows(split.train).predict(take_rows<Matrix<Scalar>>(x, split.test)).template cast<double>();
+    const Vector<double> predicted = fit_rows(split.train)
+                                         .predict(take_rows<Matrix<Scalar>>(x, split.test))
+                                         .template cast<double>();
     check_same_rows(predicted.size(), "the prediction", std::ssize(split.test), "the fold");
     Vector<double> errors(predicted.size());
     double weight = 0;
@@ -68,25 +73,31 @@ CrossValidation cross_validate(const View<Scalar>& x, const View<Scalar>& y, con
 
 /// `fit(X, y)` gets each fold's training rows as a matrix and a vector, and returns anything that
 /// has `predict(X)`. Learn scalers and features inside it, so that test rows cannot leak in.
-template <DenseData XData, DenseData YData, std::invocable<Matrix<ScalarOf<XData, YData>>, Vector<ScalarOf<XData, YData>>> Fit>
-CrossValidation cross_validate(const XData& X, const YData& y, const std::vector<Split>& folds, const Fit& fit) {
+template <DenseData XData, DenseData YData,
+          std::invocable<Matrix<ScalarOf<XData, YData>>, Vector<ScalarOf<XData, YData>>> Fit>
+CrossValidation cross_validate(const XData& X, const YData& y, const std::vector<Split>& folds,
+                               const Fit& fit) {
   using Scalar = ScalarOf<XData, YData>;
   const auto x = detail::read_columns<Scalar>(X);
   const auto targets = detail::read_vector<Scalar>(y, "y");
   return detail::cross_validate<Scalar>(x, targets, {}, folds, [&](const std::vector<Index>& rows) {
-    return fit(detail::take_rows<Matrix<Scalar>>(x, rows), detail::take_rows<Vector<Scalar>>(targets, rows));
+    return fit(detail::take_rows<Matrix<Scalar>>(x, rows),
+               detail::take_rows<Vector<Scalar>>(targets, rows));
   });
 }
 
 /// Likewise with `fit(X, y, weights)`, and with weighted errors.
 template <DenseData XData, DenseData YData, DenseData WData, class Fit>
-CrossValidation cross_validate(const XData& X, const YData& y, const WData& weights, const std::vector<Split>& folds, const Fit& fit) {
+CrossValidation cross_validate(const XData& X, const YData& y, const WData& weights,
+                               const std::vector<Split>& folds, const Fit& fit) {
   using Scalar = ScalarOf<XData, YData>;
   const auto x = detail::read_columns<Scalar>(X);
   const auto targets = detail::read_vector<Scalar>(y, "y");
   const auto w = detail::read_vector<Scalar>(weights, "weights");
   return detail::cross_validate<Scalar>(x, targets, w, folds, [&](const std::vector<Index>& rows) {
-    return fit(detail::take_rows<Matrix<Scalar>>(x, rows), detail::take_rows<Vector<Scalar>>(targets, rows), detail::take_rows<Vector<Scalar>>(w, rows));
+    return fit(detail::take_rows<Matrix<Scalar>>(x, rows),
+               detail::take_rows<Vector<Scalar>>(targets, rows),
+               detail::take_rows<Vector<Scalar>>(w, rows));
   });
 }
 

@@ -14,26 +14,35 @@ namespace linreg {
 namespace detail {
 
 template <class Scalar>
-const LinearModel<Scalar>& least_squares_of(const LinearModel<Scalar>& model) { return model; }
+const LinearModel<Scalar>& least_squares_of(const LinearModel<Scalar>& model) {
+  return model;
+}
 template <class Scalar>
-const LinearModel<Work<Scalar>>& least_squares_of(const PolynomialModel<Scalar>& curve) { return curve.in_basis(); }
+const LinearModel<Work<Scalar>>& least_squares_of(const PolynomialModel<Scalar>& curve) {
+  return curve.in_basis();
+}
 template <class Scalar>
-const LinearModel<Scalar>& least_squares_of(const Pipeline<LinearModel<Scalar>>& pipeline) { return pipeline.model(); }
+const LinearModel<Scalar>& least_squares_of(const Pipeline<LinearModel<Scalar>>& pipeline) {
+  return pipeline.model();
+}
 
 /// Calls `use(columns)` with the columns that the model is linear in, at the caller's rows.
 template <class Scalar, class Element>
-auto with_design(const LinearModel<Scalar>& model, const View<Element>& x, const Columns* /*weights*/, const auto& use) {
+auto with_design(const LinearModel<Scalar>& model, const View<Element>& x,
+                 const Columns* /*weights*/, const auto& use) {
   check_columns(x.cols, "X", model.columns());
   return use(StoredColumns<Element>(x, "X"));
 }
 template <class Scalar, class Element>
-auto with_design(const PolynomialModel<Scalar>& curve, const View<Element>& x, const Columns* weights, const auto& use) {
+auto with_design(const PolynomialModel<Scalar>& curve, const View<Element>& x,
+                 const Columns* weights, const auto& use) {
   check_columns(x.cols, "x", 1);
   check_finite(x, "x");
   return use(NewtonColumns(StoredColumns<Element>(x, "x"), curve.basis(), weights));
 }
 template <class Scalar, class Element>
-auto with_design(const Pipeline<LinearModel<Scalar>>& pipeline, const View<Element>& x, const Columns* weights, const auto& use) {
+auto with_design(const Pipeline<LinearModel<Scalar>>& pipeline, const View<Element>& x,
+                 const Columns* weights, const auto& use) {
   const Matrix<Element> features = pipeline.features().transform(map_of(x));
   return with_design(pipeline.model(), view_of(features), weights, use);
 }
@@ -42,7 +51,8 @@ auto with_design(const Pipeline<LinearModel<Scalar>>& pipeline, const View<Eleme
 struct Parameters {
   std::vector<std::string> names;
   Vector<double> estimates;
-  Matrix<double> root;  ///< a row for each, whose products are the covariance over σ²; zeros if dropped
+  Matrix<double>
+      root;  ///< a row for each, whose products are the covariance over σ²; zeros if dropped
   std::vector<std::string> dropped;
 };
 
@@ -51,8 +61,10 @@ Parameters parameters_of(const LinearModel<Scalar>& model, const Names& names) {
   const Index p = model.columns();
   const Index first = model.factor().intercept ? 1 : 0;
   const Matrix<double>& root = model.factor().root;
-  Parameters result{names_for(p, names), Vector<double>(first + p), Matrix<double>(first + p, root.cols()), {}};
-  for (const Index j : model.report().dropped) result.dropped.push_back(result.names[static_cast<std::size_t>(j)]);
+  Parameters result{
+      names_for(p, names), Vector<double>(first + p), Matrix<double>(first + p, root.cols()), {}};
+  for (const Index j : model.report().dropped)
+    result.dropped.push_back(result.names[static_cast<std::size_t>(j)]);
   result.estimates.tail(p) = model.coefficients().template cast<double>();
   if (root.size() > 0) result.root.bottomRows(p) = root.middleRows(1, p);
   if (first == 0) return result;
@@ -74,14 +86,16 @@ Parameters parameters_of(const PolynomialModel<Scalar>& curve, const Names& name
     std::vector<DoubleWord> column(static_cast<std::size_t>(curve.degree() + 1));
     std::copy_n(&result.root(0, k), count, column.end() - count);
     column = to_powers(curve.basis(), std::move(column));
-    std::transform(column.end() - count, column.end(), &result.root(0, k), [](DoubleWord c) { return c.high; });
+    std::transform(column.end() - count, column.end(), &result.root(0, k),
+                   [](DoubleWord c) { return c.high; });
   }
   return result;
 }
 
 template <class Scalar>
 Parameters parameters_of(const Pipeline<LinearModel<Scalar>>& pipeline, const Names& names) {
-  return parameters_of(pipeline.model(), names.empty() ? Names(pipeline.features().names()) : names);
+  return parameters_of(pipeline.model(),
+                       names.empty() ? Names(pipeline.features().names()) : names);
 }
 
 /// The sizes and sums of a fit, and what follows from them alone.
@@ -96,24 +110,34 @@ struct FitScale {
       : rows(model.factor().weights.rows),
         parameters(static_cast<double>(model.report().rank + (model.factor().intercept ? 1 : 0))),
         residual_df(model.factor().decayed ? not_a_number : rows - parameters),
-        residual_sd(!model.factor().decayed && rows > parameters ? model.variation().residual / std::sqrt(rows - parameters) : not_a_number) {}
+        residual_sd(!model.factor().decayed && rows > parameters
+                        ? model.variation().residual / std::sqrt(rows - parameters)
+                        : not_a_number) {}
 };
 
 /// Calls `use(dataset)` on the model's training data, after checking that it can be that.
 template <class Model, class XData, class YData, class WData>
-auto with_training_data(const Model& model, const XData& X, const YData& y, const WData& weights, const auto& use) {
+auto with_training_data(const Model& model, const XData& X, const YData& y, const WData& weights,
+                        const auto& use) {
   const DesignFactor& factor = least_squares_of(model).factor();
-  if (factor.weighted && !DenseData<WData>) fail("the model was fitted with weights; pass them again, after y");
+  if (factor.weighted && !DenseData<WData>)
+    fail("the model was fitted with weights; pass them again, after y");
   if (factor.decayed) fail("these statistics do not exist for moments that have decayed");
-  if (factor.root.size() == 0) fail("these statistics need unique coefficients, which a minimum-norm fit lacks");
+  if (factor.root.size() == 0)
+    fail("these statistics need unique coefficients, which a minimum-norm fit lacks");
   const auto x = read_columns(X);
   return with_dataset(map_of(x), y, weights, [&](const Dataset& raw) {
     check_one_target(raw.y.cols);
-    const Index rows = raw.weights == nullptr ? raw.rows : (relative_weights(raw.weights, raw.rows).array() > 0).count();
+    const Index rows = raw.weights == nullptr
+                           ? raw.rows
+                           : (relative_weights(raw.weights, raw.rows).array() > 0).count();
     if (static_cast<double>(rows) != factor.weights.rows) {
-      fail("the model was fitted to ", factor.weights.rows, " rows, but this data has ", rows, "; pass the training data");
+      fail("the model was fitted to ", factor.weights.rows, " rows, but this data has ", rows,
+           "; pass the training data");
     }
-    return with_design(model, x, raw.weights, [&](const Columns& design) { return use(Dataset{design, raw.y, raw.weights}); });
+    return with_design(model, x, raw.weights, [&](const Columns& design) {
+      return use(Dataset{design, raw.y, raw.weights});
+    });
   });
 }
 

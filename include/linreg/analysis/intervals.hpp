@@ -25,25 +25,30 @@ namespace detail {
 
 /// `own_variance(first, count)` is what each new row adds to the variance, over σ².
 template <class Model, class Element>
-auto interval_at(const Model& model, const View<Element>& x, double level, VarianceKind known, const auto& own_variance) {
+auto interval_at(const Model& model, const View<Element>& x, double level, VarianceKind known,
+                 const auto& own_variance) {
   check_fraction(level, "level");
   const auto& fit = least_squares_of(model);
   const FitScale scale(fit);
   const double sigma = known ? 1 : scale.residual_sd;
   const bool defined = !is_nan(sigma) && !fit.factor().decayed && !fit.report().minimum_norm;
-  const double reach = defined ? sigma * t_critical(level, known ? unlimited_df : scale.residual_df) : not_a_number;
+  const double reach =
+      defined ? sigma * t_critical(level, known ? unlimited_df : scale.residual_df) : not_a_number;
 
   auto fitted = model.predict(map_of(x));
   using Scalar = typename decltype(fitted)::Scalar;
-  Interval<Scalar> result{std::move(fitted), allocate<Vector<Scalar>>(x.rows, 1), allocate<Vector<Scalar>>(x.rows, 1)};
+  Interval<Scalar> result{std::move(fitted), allocate<Vector<Scalar>>(x.rows, 1),
+                          allocate<Vector<Scalar>>(x.rows, 1)};
   with_design(model, x, nullptr, [&](const Columns& design) {
-    for_projected(Projection({design, no_columns()}, fit.affine(), fit.factor().root), [&](auto& rows, Index first) {
-      auto half = rows.leverage();
-      half = reach * (half + own_variance(first, rows.rows())).sqrt();
-      const auto centre = result.fitted.segment(first, rows.rows()).array();
-      result.lower.segment(first, rows.rows()) = centre - half.template cast<Scalar>();
-      result.upper.segment(first, rows.rows()) = centre + half.template cast<Scalar>();
-    });
+    for_projected(
+        Projection({design, no_columns()}, fit.affine(), fit.factor().root),
+        [&](auto& rows, Index first) {
+          auto half = rows.leverage();
+          half = reach * (half + own_variance(first, rows.rows())).sqrt();
+          const auto centre = result.fitted.segment(first, rows.rows()).array();
+          result.lower.segment(first, rows.rows()) = centre - half.template cast<Scalar>();
+          result.upper.segment(first, rows.rows()) = centre + half.template cast<Scalar>();
+        });
   });
   return result;
 }
@@ -52,32 +57,42 @@ auto interval_at(const Model& model, const View<Element>& x, double level, Varia
 
 /// Where the mean of y lies at each row of X.
 template <LeastSquaresModel Model, DenseData Data>
-auto confidence_interval(const Model& model, const Data& X, double level = 0.95, VarianceKind known = std::nullopt) {
-  return detail::interval_at<Model, ScalarOf<Data>>(model, detail::read_rows(X), level, known, [](Index, Index) { return 0.0; });
+auto confidence_interval(const Model& model, const Data& X, double level = 0.95,
+                         VarianceKind known = std::nullopt) {
+  return detail::interval_at<Model, ScalarOf<Data>>(model, detail::read_rows(X), level, known,
+                                                    [](Index, Index) { return 0.0; });
 }
 
 /// Where a new y will lie at each row of X.
 template <LeastSquaresModel Model, DenseData Data>
-auto prediction_interval(const Model& model, const Data& X, double level = 0.95, VarianceKind known = std::nullopt) {
+auto prediction_interval(const Model& model, const Data& X, double level = 0.95,
+                         VarianceKind known = std::nullopt) {
   if (detail::least_squares_of(model).factor().weighted) {
-    detail::fail("the model was fitted with weights, so a prediction interval needs the new rows' weights, after X");
+    detail::fail(
+        "the model was fitted with weights, so a prediction interval needs the new rows' weights, "
+        "after X");
   }
-  return detail::interval_at<Model, ScalarOf<Data>>(model, detail::read_rows(X), level, known, [](Index, Index) { return 1.0; });
+  return detail::interval_at<Model, ScalarOf<Data>>(model, detail::read_rows(X), level, known,
+                                                    [](Index, Index) { return 1.0; });
 }
 
 /// Likewise for new rows with these weights, on the scale of the training weights.
 template <LeastSquaresModel Model, DenseData Data, DenseData WData>
-auto prediction_interval(const Model& model, const Data& X, const WData& weights, double level = 0.95, VarianceKind known = std::nullopt) {
+auto prediction_interval(const Model& model, const Data& X, const WData& weights,
+                         double level = 0.95, VarianceKind known = std::nullopt) {
   const auto x = detail::read_rows(X);
   const auto w = detail::read_vector<double>(weights, "weights");
   detail::check_same_rows(x.rows, "X", w.rows, "weights");
   for (Index i = 0; i < w.rows; ++i) {
     detail::check_weight(w(i), i);
-    if (w(i) == 0) detail::fail("weights must be positive for a prediction interval, but row ", i, " is 0");
+    if (w(i) == 0)
+      detail::fail("weights must be positive for a prediction interval, but row ", i, " is 0");
   }
-  return detail::interval_at<Model, ScalarOf<Data>>(model, x, level, known, [&](Index first, Index count) {
-    return Eigen::ArrayXd::NullaryExpr(count, [&w, first](Index i) { return 1 / w(first + i); });
-  });
+  return detail::interval_at<Model, ScalarOf<Data>>(
+      model, x, level, known, [&](Index first, Index count) {
+        return Eigen::ArrayXd::NullaryExpr(count,
+                                           [&w, first](Index i) { return 1 / w(first + i); });
+      });
 }
 
 }  // namespace linreg

@@ -20,7 +20,8 @@ double mean_over(const View<Scalar>& y, const View<Scalar>& predicted, const aut
     for (Index first = start; first < start + count; first += 1024) {
       double run = 0;
       for (Index i = first; i < std::min(first + 1024, start + count); ++i) {
-        run += term(static_cast<double>(y(i)), static_cast<double>(Work<Scalar>{predicted(i)} - y(i)));
+        run +=
+            term(static_cast<double>(y(i)), static_cast<double>(Work<Scalar>{predicted(i)} - y(i)));
       }
       sum += run;
     }
@@ -36,7 +37,8 @@ double mean_over(const View<Scalar>& y, const View<Scalar>& predicted, const aut
 template <class YData, class Predicted>
 double mean_of(const YData& y, const Predicted& predicted, const auto& term) {
   using Scalar = ScalarOf<YData, Predicted>;
-  return mean_over<Scalar>(read_vector<Scalar>(y, "y"), read_vector<Scalar>(predicted, "predicted"), term);
+  return mean_over<Scalar>(read_vector<Scalar>(y, "y"), read_vector<Scalar>(predicted, "predicted"),
+                           term);
 }
 
 }  // namespace detail
@@ -51,7 +53,9 @@ double mae(const YData& y, const Predicted& predicted) {
 template <DenseData YData, DenseData Predicted>
 double rmse(const YData& y, const Predicted& predicted) {
   const auto mean_square = [&](double unit) {
-    return detail::mean_of(y, predicted, [=](double, double error) { return detail::scaled(error, unit) * detail::scaled(error, unit); });
+    return detail::mean_of(y, predicted, [=](double, double error) {
+      return detail::scaled(error, unit) * detail::scaled(error, unit);
+    });
   };
   const double square = mean_square(1);
   if (detail::in_square_range(square)) return std::sqrt(square);
@@ -71,7 +75,8 @@ double mape(const YData& y, const Predicted& predicted) {
 template <DenseData YData, DenseData Predicted>
 double r_squared(const YData& y, const Predicted& predicted) {
   const double error = rmse(y, predicted);
-  const auto sd = static_cast<double>(detail::column_spread<ScalarOf<YData>>(detail::read_vector(y, "y"), "y").sd(0));
+  const auto sd = static_cast<double>(
+      detail::column_spread<ScalarOf<YData>>(detail::read_vector(y, "y"), "y").sd(0));
   return sd == 0 ? detail::not_a_number : 1 - (error / sd) * (error / sd);
 }
 

@@ -27,7 +27,8 @@ double wald_statistic(const Meat<Real>& meat, Real unit, const Summary& s) {
   const Elimination<Real> elimination(bordered, 1, size, noise.data(), {});
   double rank = 0;
   for (Index i = 0; i < size; ++i) rank += elimination.is_pivot(i) ? 1 : 0;
-  return rank == s.model_df && meat.isolated.empty() ? -elimination.residual_square(size) / rank : not_a_number;
+  return rank == s.model_df && meat.isolated.empty() ? -elimination.residual_square(size) / rank
+                                                     : not_a_number;
 }
 
 /// The parameters that some row of leverage 1 has a say in.
@@ -36,7 +37,10 @@ std::vector<Index> resting_on(const std::vector<Vector<Real>>& isolated, const M
   std::vector<Index> parameters;
   for (Index j = 0; j < root.rows() && !isolated.empty(); ++j) {
     const Real negligible = 1e-7 * root.row(j).stableNorm();
-    if (std::ranges::any_of(isolated, [&](const Vector<Real>& q) { return std::abs(root.row(j).dot(q)) > negligible; })) parameters.push_back(j);
+    if (std::ranges::any_of(isolated, [&](const Vector<Real>& q) {
+          return std::abs(root.row(j).dot(q)) > negligible;
+        }))
+      parameters.push_back(j);
   }
   return parameters;
 }
@@ -45,35 +49,47 @@ std::vector<Index> resting_on(const std::vector<Vector<Real>>& isolated, const M
 
 /// `HC0` to `HC3`, `NeweyWest` or `Clustered`.
 template <class Kind>
-concept RobustErrors = requires(const detail::Sandwich& sandwich, const Kind& kind) { detail::meat_of<double>(sandwich, kind); };
+concept RobustErrors = requires(const detail::Sandwich& sandwich, const Kind& kind) {
+  detail::meat_of<double>(sandwich, kind);
+};
 
 /// The summary with robust standard errors. X, y and the weights are those of the fit.
-template <LeastSquaresModel Model, DenseData XData, DenseData YData, detail::OptionalWeights WData, RobustErrors Kind>
-Summary summarize(const Model& model, const XData& X, const YData& y, const WData& weights, const Kind& kind,
-                  const SummaryOptions& options = {}) {
+template <LeastSquaresModel Model, DenseData XData, DenseData YData, detail::OptionalWeights WData,
+          RobustErrors Kind>
+Summary summarize(const Model& model, const XData& X, const YData& y, const WData& weights,
+                  const Kind& kind, const SummaryOptions& options = {}) {
   const auto& fit = detail::least_squares_of(model);
   const detail::Parameters parameters = detail::parameters_of(model, options.names);
   Summary s = detail::describe_fit(fit, parameters, options.level, false);
   const double unit = detail::normalizer(fit.variation().residual);
-  const detail::Meat<double> meat = detail::with_training_data(model, X, y, weights, [&](const detail::Dataset& data) {
-    return detail::meat_of<double>({detail::Projection(data, fit.affine(), fit.factor().root), detail::FitScale(fit), unit, s}, kind);
-  });
+  const detail::Meat<double> meat =
+      detail::with_training_data(model, X, y, weights, [&](const detail::Dataset& data) {
+        return detail::meat_of<double>({detail::Projection(data, fit.affine(), fit.factor().root),
+                                        detail::FitScale(fit), unit, s},
+                                       kind);
+      });
 
   const std::vector<Index> undefined = detail::resting_on(meat.isolated, parameters.root);
   const bool has_residuals = !detail::is_nan(s.residual_sd) && s.residual_sd > 0;
   for (std::size_t k = 0; k < undefined.size() && has_residuals; ++k) {
-    s.notes.push_back(detail::concat(s.names[static_cast<std::size_t>(undefined[k])], " rests on a row with leverage 1, so its ", s.errors, " error is undefined."));
+    s.notes.push_back(detail::concat(s.names[static_cast<std::size_t>(undefined[k])],
+                                     " rests on a row with leverage 1, so its ", s.errors,
+                                     " error is undefined."));
   }
   if (has_residuals && s.model_df > 0) {
     s.f_statistic = detail::wald_statistic(meat, unit, s);
-    if (detail::is_nan(s.f_statistic)) s.notes.emplace_back("The slopes' robust covariance is singular or undefined, so the F test is undefined.");
+    if (detail::is_nan(s.f_statistic))
+      s.notes.emplace_back(
+          "The slopes' robust covariance is singular or undefined, so the F test is undefined.");
   }
-  detail::add_errors<double>(s, parameters.root, has_residuals ? 1 / unit : s.residual_sd, meat.products, undefined);
+  detail::add_errors<double>(s, parameters.root, has_residuals ? 1 / unit : s.residual_sd,
+                             meat.products, undefined);
   return s;
 }
 
 template <LeastSquaresModel Model, DenseData XData, DenseData YData, RobustErrors Kind>
-Summary summarize(const Model& model, const XData& X, const YData& y, const Kind& kind, const SummaryOptions& options = {}) {
+Summary summarize(const Model& model, const XData& X, const YData& y, const Kind& kind,
+                  const SummaryOptions& options = {}) {
   return summarize(model, X, y, detail::Unweighted{}, kind, options);
 }
 

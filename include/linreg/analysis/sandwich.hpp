@@ -40,11 +40,15 @@ struct Clustered {
   template <std::ranges::input_range Labels>
     requires std::totally_ordered<std::ranges::range_value_t<Labels>>
   explicit Clustered(const Labels& labels) {
-    std::vector<std::ranges::range_value_t<Labels>> distinct(std::ranges::begin(labels), std::ranges::end(labels));
-    if constexpr (std::floating_point<std::ranges::range_value_t<Labels>>) detail::check_finite(detail::read_columns(distinct), "groups");
+    std::vector<std::ranges::range_value_t<Labels>> distinct(std::ranges::begin(labels),
+                                                             std::ranges::end(labels));
+    if constexpr (std::floating_point<std::ranges::range_value_t<Labels>>)
+      detail::check_finite(detail::read_columns(distinct), "groups");
     std::sort(distinct.begin(), distinct.end());
     distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
-    for (const auto& label : labels) groups.push_back(std::lower_bound(distinct.begin(), distinct.end(), label) - distinct.begin());
+    for (const auto& label : labels)
+      groups.push_back(std::lower_bound(distinct.begin(), distinct.end(), label) -
+                       distinct.begin());
   }
 
   std::vector<Index> groups;  ///< numbered from 0
@@ -58,7 +62,8 @@ struct Meat {
   Vector<Real> effects;                ///< Qᵀy: the fit, in the orthonormal basis
   std::vector<Vector<Real>> isolated;  ///< the coordinates of rows with leverage 1
 
-  explicit Meat(Index size = 0) : products(Matrix<Real>::Zero(size, size)), effects(Vector<Real>::Zero(size)) {}
+  explicit Meat(Index size = 0)
+      : products(Matrix<Real>::Zero(size, size)), effects(Vector<Real>::Zero(size)) {}
 
   void operator+=(const Meat& other) {
     products += other.products;
@@ -67,9 +72,11 @@ struct Meat {
   }
   void add_products(const View<Real>& scores, Real factor) {
     const StoredColumns<Real> columns(scores, "");
-    const WordMatrix sums = cross_products({columns, no_columns()}, Frame(1 + scores.cols), false, {1}).sums;
+    const WordMatrix sums =
+        cross_products({columns, no_columns()}, Frame(1 + scores.cols), false, {1}).sums;
     for (Index j = 0; j < scores.cols; ++j) {
-      for (Index i = 0; i < scores.cols; ++i) products(i, j) += factor * sums.at(1 + std::min(i, j), 1 + std::max(i, j));
+      for (Index i = 0; i < scores.cols; ++i)
+        products(i, j) += factor * sums.at(1 + std::min(i, j), 1 + std::max(i, j));
     }
   }
   void add_effects(auto& rows) {
@@ -77,7 +84,8 @@ struct Meat {
   }
 };
 
-/// The scale of the scores and the degrees of freedom, as each kind of errors finds or changes them.
+/// The scale of the scores and the degrees of freedom, as each kind of errors finds or changes
+/// them.
 struct Sandwich {
   const Projection& projection;
   FitScale scale;
@@ -101,14 +109,16 @@ Meat<Real> meat_of(const Sandwich& sandwich, Heteroskedastic<Kind> /*kind*/) {
         rest = 1 - rest;
         for (Index i = 0; i < rows.rows(); ++i) {
           if (rest(i) > full_leverage_margin) continue;
-          meat.isolated.push_back(Vector<Real>::NullaryExpr(rows.size(), [&](Index k) { return rows.q(k)(i); }));
+          meat.isolated.push_back(
+              Vector<Real>::NullaryExpr(rows.size(), [&](Index k) { return rows.q(k)(i); }));
           residual(i) = 0;
           rest(i) = 1;
         }
         if (Kind == 2) rest = rest.sqrt();
         residual /= rest;
       }
-      for (Index k = 0; k < rows.size(); ++k) scores.col(k).segment(filled, rows.rows()) = rows.q(k) * residual;
+      for (Index k = 0; k < rows.size(); ++k)
+        scores.col(k).segment(filled, rows.rows()) = rows.q(k) * residual;
       filled += rows.rows();
       if (filled < scores.rows() && first + rows.rows() < start + count) return;
       meat.add_products(view_of(std::as_const(scores)).middle_rows(0, std::exchange(filled, 0)),
@@ -122,10 +132,14 @@ Meat<Real> meat_of(const Sandwich& sandwich, Heteroskedastic<Kind> /*kind*/) {
 template <class Real>
 Meat<Real> meat_of(const Sandwich& sandwich, const NeweyWest& kind) {
   const Dataset& data = sandwich.projection.data;
-  const Index lags = kind.lags.value_or(std::min(static_cast<Index>(4 * std::pow(sandwich.scale.rows / 100, 2.0 / 9)), sandwich.summary.rows - 1));
-  if (lags < 0 || lags >= sandwich.summary.rows) fail("lags must be from 0 to ", sandwich.summary.rows - 1, ", but is ", lags);
+  const Index lags = kind.lags.value_or(
+      std::min(static_cast<Index>(4 * std::pow(sandwich.scale.rows / 100, 2.0 / 9)),
+               sandwich.summary.rows - 1));
+  if (lags < 0 || lags >= sandwich.summary.rows)
+    fail("lags must be from 0 to ", sandwich.summary.rows - 1, ", but is ", lags);
   sandwich.summary.errors = concat("Newey-West with ", lags, " lags");
-  const Vector<Real> weights = data.weights == nullptr ? Vector<Real>() : copy_of<Vector<Real>>(*data.weights);
+  const Vector<Real> weights =
+      data.weights == nullptr ? Vector<Real>() : copy_of<Vector<Real>>(*data.weights);
   const auto counts = [&](Index row) { return weights.size() == 0 || weights(row) > 0; };
 
   return sum_projected(sandwich.projection, [&](auto& rows, Index start, Index count) {
@@ -138,9 +152,11 @@ Meat<Real> meat_of(const Sandwich& sandwich, const NeweyWest& kind) {
     const auto append = [&](Index first) {
       const Index from = filled;
       rows.residual() *= sandwich.unit;
-      for (Index k = 0; k < rows.size(); ++k) scores.col(k).segment(from, rows.rows()) = rows.q(k) * rows.residual();
+      for (Index k = 0; k < rows.size(); ++k)
+        scores.col(k).segment(from, rows.rows()) = rows.q(k) * rows.residual();
       for (Index i = 0; i < rows.rows(); ++i) {
-        if (counts(first + i) && filled++ != from + i) scores.row(filled - 1) = scores.row(from + i);
+        if (counts(first + i) && filled++ != from + i)
+          scores.row(filled - 1) = scores.row(from + i);
       }
     };
     const auto flush = [&] {
@@ -153,7 +169,9 @@ Meat<Real> meat_of(const Sandwich& sandwich, const NeweyWest& kind) {
           leaving = scores(t, k);
         }
       }
-      if (length > 0) meat.add_products(view_of(std::as_const(sums)).middle_rows(0, length), 1 / static_cast<Real>(lags + 1));
+      if (length > 0)
+        meat.add_products(view_of(std::as_const(sums)).middle_rows(0, length),
+                          1 / static_cast<Real>(lags + 1));
       scores.topRows(lags) = scores.middleRows(length, lags).eval();
       filled = lags;
     };
@@ -195,7 +213,8 @@ Meat<Real> meat_of(const Sandwich& sandwich, const Clustered& kind) {
   });
   const auto groups = static_cast<double>(std::count(present.begin(), present.end(), true));
   if (groups < 2) fail("clustered errors need at least 2 groups, but there is 1");
-  meat.add_products(view_of(std::as_const(sums)).transposed(), groups / (groups - 1) * (sandwich.scale.rows - 1) / sandwich.scale.residual_df);
+  meat.add_products(view_of(std::as_const(sums)).transposed(),
+                    groups / (groups - 1) * (sandwich.scale.rows - 1) / sandwich.scale.residual_df);
   sandwich.summary.errors = concat("clustered in ", groups, " groups");
   sandwich.summary.test_df = groups - 1;
   return meat;

@@ -36,24 +36,28 @@ DegreeSelection select_degree(const Dataset& raw, Index highest, const Polynomia
 
   const NewtonColumns design(raw.x, found.basis, raw.weights);
   const Dataset data{design, raw.y, raw.weights};
-  const Vector<Real> sums = sum_projected(Projection(data, model.affine(), root, execution_with(options.threads)), [&](auto& rows, Index start, Index count) {
-    Vector<Real> part = Vector<Real>::Zero(2 * size + 1);  // errors, rows of leverage 1, the weight
-    rows.for_blocks(start, count, [&](Index) {
-      auto rest = rows.leverage();
-      auto residual = rows.residual();
-      rest = 1 - rest;
-      part(2 * size) += rows.root_weight().square().sum();
-      for (Index k = size - 1; k >= 0; --k) {
-        part(k) += (unit * residual / rest.max(full_leverage_margin)).square().sum();
-        part(size + k) += rest.minCoeff() <= full_leverage_margin ? 1 : 0;
-        residual += effects(k) * rows.q(k);
-        rest += rows.q(k).square();
-      }
-    });
-    return part;
-  });
+  const Vector<Real> sums = sum_projected(
+      Projection(data, model.affine(), root, execution_with(options.threads)),
+      [&](auto& rows, Index start, Index count) {
+        Vector<Real> part =
+            Vector<Real>::Zero(2 * size + 1);  // errors, rows of leverage 1, the weight
+        rows.for_blocks(start, count, [&](Index) {
+          auto rest = rows.leverage();
+          auto residual = rows.residual();
+          rest = 1 - rest;
+          part(2 * size) += rows.root_weight().square().sum();
+          for (Index k = size - 1; k >= 0; --k) {
+            part(k) += (unit * residual / rest.max(full_leverage_margin)).square().sum();
+            part(size + k) += rest.minCoeff() <= full_leverage_margin ? 1 : 0;
+            residual += effects(k) * rows.q(k);
+            rest += rows.q(k).square();
+          }
+        });
+        return part;
+      });
 
-  DegreeSelection result{options.intercept ? 0 : 1, Vector<double>::Constant(highest + 1, infinity)};
+  DegreeSelection result{options.intercept ? 0 : 1,
+                         Vector<double>::Constant(highest + 1, infinity)};
   // An error within rounding of a lower degree's is no better.
   const double noise = 1e-28 * (spread * unit) * (spread * unit);
   for (Index k = result.degree; k < size && sums(size + k) == 0; ++k) {
@@ -66,12 +70,17 @@ DegreeSelection select_degree(const Dataset& raw, Index highest, const Polynomia
 }  // namespace detail
 
 template <DenseData XData, DenseData YData, detail::OptionalWeights WData>
-DegreeSelection select_degree(const XData& x, const YData& y, const WData& weights, Index max_degree, const PolynomialOptions& options = {}) {
-  return detail::with_dataset(x, y, weights, [&](const detail::Dataset& data) { return detail::select_degree(data, max_degree, options); }, "x");
+DegreeSelection select_degree(const XData& x, const YData& y, const WData& weights,
+                              Index max_degree, const PolynomialOptions& options = {}) {
+  return detail::with_dataset(
+      x, y, weights,
+      [&](const detail::Dataset& data) { return detail::select_degree(data, max_degree, options); },
+      "x");
 }
 
 template <DenseData XData, DenseData YData>
-DegreeSelection select_degree(const XData& x, const YData& y, Index max_degree, const PolynomialOptions& options = {}) {
+DegreeSelection select_degree(const XData& x, const YData& y, Index max_degree,
+                              const PolynomialOptions& options = {}) {
   return select_degree(x, y, detail::Unweighted{}, max_degree, options);
 }
 

@@ -23,7 +23,8 @@ namespace detail {
 
 /// Fills in all but what depends on the kind of standard errors.
 template <class Scalar>
-Summary describe_fit(const LinearModel<Scalar>& model, const Parameters& parameters, double level, bool known_variance) {
+Summary describe_fit(const LinearModel<Scalar>& model, const Parameters& parameters, double level,
+                     bool known_variance) {
   check_fraction(level, "level");
   const DesignFactor& factor = model.factor();
   const FitScale scale(model);
@@ -40,9 +41,14 @@ Summary describe_fit(const LinearModel<Scalar>& model, const Parameters& paramet
   s.model_df = scale.parameters - (factor.centred ? 1 : 0);
 
   for (const std::string& name : parameters.dropped) {
-    s.notes.push_back(concat(name, " was dropped: it is constant or a combination of the columns before it, so its coefficient is 0 and has no standard error."));
+    s.notes.push_back(concat(name,
+                             " was dropped: it is constant or a combination of the columns before "
+                             "it, so its coefficient is 0 and has no standard error."));
   }
-  if (model.report().minimum_norm) s.notes.emplace_back("The data does not determine the coefficients. These have the least norm, and no standard errors.");
+  if (model.report().minimum_norm)
+    s.notes.emplace_back(
+        "The data does not determine the coefficients. These have the least norm, and no standard "
+        "errors.");
   if (s.model_df == 0) s.notes.emplace_back("There is no slope, so the F test is undefined.");
   const double total = std::hypot(residual, explained);
   if (total > 0) {
@@ -51,22 +57,30 @@ Summary describe_fit(const LinearModel<Scalar>& model, const Parameters& paramet
     s.notes.emplace_back("y does not vary, so R-squared is undefined.");
   }
   if (factor.decayed) {
-    s.notes.emplace_back("After decay the rows no longer count as whole observations, so errors, tests and likelihoods are undefined.");
+    s.notes.emplace_back(
+        "After decay the rows no longer count as whole observations, so errors, tests and "
+        "likelihoods are undefined.");
     return s;
   }
   if (scale.rows <= scale.parameters) {
-    s.notes.emplace_back("There are no residual degrees of freedom, so whatever needs the residual SD is undefined.");
+    s.notes.emplace_back(
+        "There are no residual degrees of freedom, so whatever needs the residual SD is "
+        "undefined.");
   } else if (total > 0) {
-    s.adjusted_r_squared = 1 - (residual / total) * (residual / total) * (scale.residual_df + s.model_df) / scale.residual_df;
+    s.adjusted_r_squared = 1 - (residual / total) * (residual / total) *
+                                   (scale.residual_df + s.model_df) / scale.residual_df;
   }
 
   const double constant = factor.weights.log_sum - scale.rows * std::log(2 * std::numbers::pi);
   if (known_variance) {
     s.chi_squared = residual * residual;
-    if (scale.residual_df > 0) s.chi_squared_p_value = f_tail(s.chi_squared / scale.residual_df, scale.residual_df, unlimited_df);
+    if (scale.residual_df > 0)
+      s.chi_squared_p_value =
+          f_tail(s.chi_squared / scale.residual_df, scale.residual_df, unlimited_df);
     s.log_likelihood = (constant - s.chi_squared) / 2;
   } else if (residual > 0) {
-    s.log_likelihood = (constant - scale.rows * (1 + 2 * std::log(residual) - std::log(scale.rows))) / 2;
+    s.log_likelihood =
+        (constant - scale.rows * (1 + 2 * std::log(residual) - std::log(scale.rows))) / 2;
   } else if (scale.rows > scale.parameters) {
     s.notes.emplace_back("The fit is exact, so t, p and the likelihood are undefined.");
   }
@@ -79,7 +93,8 @@ Summary describe_fit(const LinearModel<Scalar>& model, const Parameters& paramet
 /// Fills in the errors and their tests, for the covariance σ² · root · meat · rootᵀ. An empty meat
 /// stands for the identity.
 template <class Real>
-void add_errors(Summary& s, const Matrix<Real>& root, Real sigma, const Matrix<Real>& meat, const std::vector<Index>& undefined) {
+void add_errors(Summary& s, const Matrix<Real>& root, Real sigma, const Matrix<Real>& meat,
+                const std::vector<Index>& undefined) {
   const Index count = s.estimates.size();
   Vector<Real> norms(count);
   Matrix<Real> unit = root;  // so that no square overflows
@@ -89,7 +104,8 @@ void add_errors(Summary& s, const Matrix<Real>& root, Real sigma, const Matrix<R
     norms(j) = norms(j) > 0 ? norms(j) * sigma : not_a_number;
   }
   for (const Index j : undefined) norms(j) = not_a_number;
-  const Matrix<Real> shape = meat.size() == 0 ? Matrix<Real>(unit * unit.transpose()) : unit * meat * unit.transpose();
+  const Matrix<Real> shape =
+      meat.size() == 0 ? Matrix<Real>(unit * unit.transpose()) : unit * meat * unit.transpose();
   s.covariance = norms.asDiagonal() * shape * norms.asDiagonal();
   s.standard_errors = norms.cwiseProduct(shape.diagonal().cwiseAbs().cwiseSqrt());
 
@@ -132,7 +148,8 @@ Summary summarize(const Model& model, const SummaryOptions& options = {}) {
 /// Likewise, with the names of the columns: `summarize(model, {"temperature", "population"})`.
 template <LeastSquaresModel Model>
 Summary summarize(const Model& model, std::initializer_list<const char*> names) {
-  return summarize(model, SummaryOptions{.names = std::vector<std::string>(names.begin(), names.end())});
+  return summarize(model,
+                   SummaryOptions{.names = std::vector<std::string>(names.begin(), names.end())});
 }
 template <LeastSquaresModel Model, std::derived_from<std::vector<std::string>> List>
 Summary summarize(const Model& model, const List& names) {
@@ -141,15 +158,18 @@ Summary summarize(const Model& model, const List& names) {
 
 /// For weights that are 1/σ²: normal tests and limits, and χ² as the test of the fit itself.
 template <LeastSquaresModel Model>
-Summary summarize(const Model& model, std::same_as<KnownVariance> auto /*kind*/, const SummaryOptions& options = {}) {
+Summary summarize(const Model& model, std::same_as<KnownVariance> auto /*kind*/,
+                  const SummaryOptions& options = {}) {
   return detail::classical_summary(model, options, true);
 }
 
 /// A summary for each target.
 template <class Scalar>
-std::vector<Summary> summarize(const LinearModel<Scalar, Eigen::Dynamic>& model, const SummaryOptions& options = {}) {
+std::vector<Summary> summarize(const LinearModel<Scalar, Eigen::Dynamic>& model,
+                               const SummaryOptions& options = {}) {
   std::vector<Summary> summaries;
-  for (Index k = 0; k < model.targets(); ++k) summaries.push_back(summarize(model.target(k), options));
+  for (Index k = 0; k < model.targets(); ++k)
+    summaries.push_back(summarize(model.target(k), options));
   return summaries;
 }
 
@@ -168,23 +188,29 @@ FTest f_test(const Smaller& smaller, const Larger& larger) {
   const auto& full = detail::least_squares_of(larger);
   const detail::FitScale null_scale(null);
   const detail::FitScale scale(full);
-  if (null_scale.rows != scale.rows) detail::fail("the models were fitted to ", null_scale.rows, " and ", scale.rows, " rows");
+  if (null_scale.rows != scale.rows)
+    detail::fail("the models were fitted to ", null_scale.rows, " and ", scale.rows, " rows");
   if (null_scale.parameters >= scale.parameters) {
-    detail::fail("the second model must have more parameters than the first, but they have ", null_scale.parameters, " and ", scale.parameters);
+    detail::fail("the second model must have more parameters than the first, but they have ",
+                 null_scale.parameters, " and ", scale.parameters);
   }
   const double before = null.variation().residual;
   const double after = full.variation().residual;
   const double total = std::hypot(after, full.variation().explained);
   constexpr double slack = 1e-6;  // wide enough for y in floats
-  if (null.factor().centred == full.factor().centred && std::abs(std::hypot(before, null.variation().explained) - total) > slack * total) {
+  if (null.factor().centred == full.factor().centred &&
+      std::abs(std::hypot(before, null.variation().explained) - total) > slack * total) {
     detail::fail("the models were not fitted to the same y and weights");
   }
-  if (after > before + slack * total) detail::fail("the models are not nested: the larger one fits worse");
+  if (after > before + slack * total)
+    detail::fail("the models are not nested: the larger one fits worse");
 
-  FTest test{.numerator_df = scale.parameters - null_scale.parameters, .denominator_df = scale.residual_df};
+  FTest test{.numerator_df = scale.parameters - null_scale.parameters,
+             .denominator_df = scale.residual_df};
   if (detail::is_nan(scale.residual_sd) || before == 0) return test;
   test.f_statistic = after == 0 ? detail::infinity
-                                : std::max(before - after, 0.0) / scale.residual_sd * ((before + after) / scale.residual_sd) / test.numerator_df;
+                                : std::max(before - after, 0.0) / scale.residual_sd *
+                                      ((before + after) / scale.residual_sd) / test.numerator_df;
   test.p_value = detail::f_tail(test.f_statistic, test.numerator_df, test.denominator_df);
   return test;
 }

@@ -44,7 +44,8 @@ inline constexpr std::uint64_t split_bit = std::uint64_t{1} << 26;
 
 /// The leading 26 bits of x. Rounding the bit pattern cannot overflow, as Veltkamp's product can.
 LINREG_INLINE double upper_half(double x) {
-  return std::bit_cast<double>((std::bit_cast<std::uint64_t>(x) + split_bit) & ~(2 * split_bit - 1));
+  return std::bit_cast<double>((std::bit_cast<std::uint64_t>(x) + split_bit) &
+                               ~(2 * split_bit - 1));
 }
 
 /// a·b − product exactly, without a fused multiply-add (Dekker).
@@ -113,7 +114,9 @@ struct DoubleWord : Words<double> {
   // Out of line, since inlining them all would take longer to compile than it ever saves.
   [[gnu::noinline]] friend DoubleWord operator+(DoubleWord a, DoubleWord b) { return add(a, b); }
   friend DoubleWord operator-(DoubleWord a, DoubleWord b) { return a + -b; }
-  [[gnu::noinline]] friend DoubleWord operator*(DoubleWord a, DoubleWord b) { return multiply(a, b); }
+  [[gnu::noinline]] friend DoubleWord operator*(DoubleWord a, DoubleWord b) {
+    return multiply(a, b);
+  }
   [[gnu::noinline]] friend DoubleWord operator/(DoubleWord a, DoubleWord b) {
     const double first = rounded(a.high / b.high);
     return fast_two_sum(first, (a - b * first).high / b.high);

@@ -42,11 +42,13 @@ bool fits_in(std::floating_point auto norm) {
 
 /// For a result that `fits_in` could not vouch for: blames the input, or else an overflow.
 template <class Scalar, class Result>
-[[gnu::noinline]] void check_result(View<Scalar> input, const char* name, Strided<Result> result, const char* what) {
+[[gnu::noinline]] void check_result(View<Scalar> input, const char* name, Strided<Result> result,
+                                    const char* what) {
   check_finite(input, name);
   for (Index i = 0; i < result.rows; ++i) {
     for (Index j = 0; j < result.cols; ++j) {
-      if (!is_finite(result(i, j))) fail(what, " overflows at row ", i, ", column ", j, "; rescale ", name);
+      if (!is_finite(result(i, j)))
+        fail(what, " overflows at row ", i, ", column ", j, "; rescale ", name);
     }
   }
 }
@@ -60,7 +62,8 @@ inline void check_shapes(const Dataset& data) {
   check_not_empty(data.x.rows, data.x.cols, data.x.name);
   check_same_rows(data.x.rows, data.x.name, data.y.rows, data.y.name);
   check_not_empty(data.y.rows, data.y.cols, data.y.name);
-  if (data.weights != nullptr) check_same_rows(data.x.rows, data.x.name, data.weights->rows, "weights");
+  if (data.weights != nullptr)
+    check_same_rows(data.x.rows, data.x.name, data.weights->rows, "weights");
 }
 
 inline void check_values(const Dataset& data) {
@@ -84,7 +87,8 @@ inline void check_positive(double value, const char* name) {
 }
 
 inline void check_not_negative(double value, const char* name) {
-  if (!is_finite(value) || value < 0) fail(name, " must be finite and not negative, but is ", value);
+  if (!is_finite(value) || value < 0)
+    fail(name, " must be finite and not negative, but is ", value);
 }
 
 inline void check_at_least(Index value, Index least, const char* name) {
@@ -93,7 +97,8 @@ inline void check_at_least(Index value, Index least, const char* name) {
 
 /// For probabilities and shares, which exclude both ends.
 inline void check_fraction(double value, const char* name) {
-  if (!is_finite(value) || value <= 0 || value >= 1) fail(name, " must be between 0 and 1, but is ", value);
+  if (!is_finite(value) || value <= 0 || value >= 1)
+    fail(name, " must be between 0 and 1, but is ", value);
 }
 
 /// The most elements in a matrix that the library makes: 32 GiB of doubles.
@@ -110,7 +115,8 @@ inline constexpr Index most_dense_columns = 20'000;
 
 inline void check_dense_width(Index columns) {
   if (columns > most_dense_columns) {
-    fail(columns, " columns are over the limit of ", most_dense_columns, " for a direct fit; use fit_iterative");
+    fail(columns, " columns are over the limit of ", most_dense_columns,
+         " for a direct fit; use fit_iterative");
   }
 }
 

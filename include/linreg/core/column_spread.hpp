@@ -23,7 +23,8 @@ template <class Scalar>
   const StoredColumns<Scalar> column(x.middle_cols(j, 1), "X");
   const MomentSums sums = measure({column, no_columns()}, {});
   const DoubleWord offset = scaled(sums.offset<DoubleWord>(1), 1 / sums.frame.scale[1]);
-  const auto variance = static_cast<Work<Scalar>>(sums.centred<DoubleWord>(1, 1) / sums.at<DoubleWord>(0, 0));
+  const auto variance =
+      static_cast<Work<Scalar>>(sums.centred<DoubleWord>(1, 1) / sums.at<DoubleWord>(0, 0));
   out.mean(j) = static_cast<Work<Scalar>>(offset + sums.frame.origin[1]);
   out.sd(j) = std::sqrt(std::max<Work<Scalar>>(variance, 0)) / sums.frame.scale[1];
 }
@@ -42,7 +43,8 @@ ColumnSpread<Work<Scalar>> column_spread(const View<Scalar>& x, const char* name
   const Execution execution;
   const Vector<Real> sums = sum_over_rows(execution, x.rows, x.cols, [&](Index first, Index count) {
     Vector<Real> part = Vector<Real>::Zero(2 * x.cols);
-    sum_columns(execution.isa, x.middle_rows(first, count), result.mean.data(), part.data(), part.data() + x.cols);
+    sum_columns(execution.isa, x.middle_rows(first, count), result.mean.data(), part.data(),
+                part.data() + x.cols);
     return part;
   });
 
@@ -53,8 +55,10 @@ ColumnSpread<Work<Scalar>> column_spread(const View<Scalar>& x, const char* name
     const Real square = sums(x.cols + j) * share;
     const Real variance = square - offset * offset;
     const auto origin = static_cast<double>(result.mean(j));
-    const bool constant = magnitude_bits(static_cast<double>(square)) == 0 && in_square_range(origin * origin);
-    if (constant || (in_square_range(static_cast<double>(square)) && square <= most_inflation * variance)) {
+    const bool constant =
+        magnitude_bits(static_cast<double>(square)) == 0 && in_square_range(origin * origin);
+    if (constant ||
+        (in_square_range(static_cast<double>(square)) && square <= most_inflation * variance)) {
       result.mean(j) += offset;
       result.sd(j) = std::sqrt(variance);
       continue;
@@ -69,7 +73,8 @@ ColumnSpread<Work<Scalar>> column_spread(const View<Scalar>& x, const char* name
 /// Weighted means and SDs, or about zero the root mean squares, where `for_each(visit)` calls
 /// `visit(column, value, weight)` on the stored entries. Those that are not stored are zeros.
 template <class Real = double>
-ColumnSpread<Real> weighted_spread(Index columns, double total_weight, bool centred, const auto& for_each) {
+ColumnSpread<Real> weighted_spread(Index columns, double total_weight, bool centred,
+                                   const auto& for_each) {
   struct Tally {
     double anchor = 0;  // the value of most weight, so that a constant column leaves exact zeros
     double heaviest = 0;
@@ -106,7 +111,8 @@ ColumnSpread<Real> weighted_spread(Index columns, double total_weight, bool cent
     const Tally& tally = tallies[static_cast<std::size_t>(j)];
     const double offset = centred ? tally.sum / total_weight : 0;
     result.mean(j) = tally.anchor + offset / tally.reach;
-    result.sd(j) = std::sqrt(std::max(tally.square / total_weight - offset * offset, 0.0)) / tally.reach;
+    result.sd(j) =
+        std::sqrt(std::max(tally.square / total_weight - offset * offset, 0.0)) / tally.reach;
   }
   return result;
 }

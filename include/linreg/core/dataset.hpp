@@ -38,7 +38,8 @@ auto with_dataset(const XData& X, const YData& y, const WData& weights, const au
 template <class Result = Matrix<double>>
 Result copy_of(const Columns& columns) {
   auto result = allocate<Result>(columns.rows, columns.cols);
-  for (Index j = 0; j < columns.cols; ++j) columns.read({0, columns.rows, j, 1}, result.data() + j * columns.rows, 1);
+  for (Index j = 0; j < columns.cols; ++j)
+    columns.read({0, columns.rows, j, 1}, result.data() + j * columns.rows, 1);
   return result;
 }
 

@@ -1,6 +1,6 @@
-// MomentSums as a flat list of doubles, to send or to store (internal). In order: the count of rows,
-// the sum of their log weights, ε, the weighted and decayed flags, the scale of √w, each column's
-// origin and scale, and the upper triangle by rows, each entry as its high and low words.
+// MomentSums as a flat list of doubles, to send or to store (internal). In order: the count of
+// rows, the sum of their log weights, ε, the weighted and decayed flags, the scale of √w, each
+// column's origin and scale, and the upper triangle by rows, each entry as its high and low words.
 #pragma once
 
 #include <span>
@@ -13,10 +13,14 @@ namespace linreg::detail {
 constexpr Index flat_size(Index width) { return 6 + 2 * width + width * (width + 1); }
 
 inline std::vector<double> flatten(const MomentSums& sums) {
-  std::vector<double> flat{sums.weights.rows, sums.weights.log_sum, sums.epsilon, sums.weighted ? 1.0 : 0.0, sums.decayed ? 1.0 : 0.0, sums.frame.root_scale};
-  for (Index j = 0; j < sums.width(); ++j) flat.insert(flat.end(), {sums.frame.origin[j], sums.frame.scale[j]});
+  std::vector<double> flat{
+      sums.weights.rows,         sums.weights.log_sum,     sums.epsilon,
+      sums.weighted ? 1.0 : 0.0, sums.decayed ? 1.0 : 0.0, sums.frame.root_scale};
+  for (Index j = 0; j < sums.width(); ++j)
+    flat.insert(flat.end(), {sums.frame.origin[j], sums.frame.scale[j]});
   for (Index i = 0; i < sums.width(); ++i) {
-    for (Index j = i; j < sums.width(); ++j) flat.insert(flat.end(), {sums.at<DoubleWord>(i, j).high, sums.at<DoubleWord>(i, j).low});
+    for (Index j = i; j < sums.width(); ++j)
+      flat.insert(flat.end(), {sums.at<DoubleWord>(i, j).high, sums.at<DoubleWord>(i, j).low});
   }
   return flat;
 }

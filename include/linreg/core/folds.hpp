@@ -56,12 +56,14 @@ inline std::vector<Index> shuffled_places(Index rows, const SplitOptions& option
 inline Split split_at(const std::vector<Index>& places, Index first, Index last) {
   Split split;
   Index row = 0;
-  for (const Index place : places) (place >= first && place < last ? split.test : split.train).push_back(row++);
+  for (const Index place : places)
+    (place >= first && place < last ? split.test : split.train).push_back(row++);
   return split;
 }
 
 inline void check_folds(Index rows, Index folds, Index least_rows) {
-  if (rows < least_rows) fail(folds, " folds need at least ", least_rows, " rows, but there are ", rows);
+  if (rows < least_rows)
+    fail(folds, " folds need at least ", least_rows, " rows, but there are ", rows);
   check_result_size(static_cast<double>(rows), static_cast<double>(folds), "the folds");
 }
 
@@ -72,7 +74,8 @@ inline Split train_test_split(Index rows, double test_share, const SplitOptions&
   detail::check_at_least(rows, 2, "rows");
   detail::check_fraction(test_share, "test_share");
   detail::check_result_size(static_cast<double>(rows), 1, "the split");
-  const Index held = std::clamp<Index>(std::llround(test_share * static_cast<double>(rows)), 1, rows - 1);
+  const Index held =
+      std::clamp<Index>(std::llround(test_share * static_cast<double>(rows)), 1, rows - 1);
   return detail::split_at(detail::shuffled_places(rows, options), rows - held, rows);
 }
 
@@ -82,7 +85,8 @@ inline std::vector<Split> k_fold(Index rows, Index folds, const SplitOptions& op
   detail::check_folds(rows, folds, folds);
   const std::vector<Index> places = detail::shuffled_places(rows, options);
   std::vector<Split> splits;
-  for (Index k = 0; k < folds; ++k) splits.push_back(detail::split_at(places, rows * k / folds, rows * (k + 1) / folds));
+  for (Index k = 0; k < folds; ++k)
+    splits.push_back(detail::split_at(places, rows * k / folds, rows * (k + 1) / folds));
   return splits;
 }
 
@@ -93,10 +97,12 @@ inline std::vector<Split> time_series_folds(Index rows, Index folds, Index gap =
   detail::check_at_least(gap, 0, "gap");
   detail::check_folds(rows, folds, std::min(folds, rows) + 1);
   const Index length = rows / (folds + 1);
-  if (gap >= rows - folds * length) detail::fail("a gap of ", gap, " leaves the first fold no rows to train on");
+  if (gap >= rows - folds * length)
+    detail::fail("a gap of ", gap, " leaves the first fold no rows to train on");
   std::vector<Split> splits;
   for (Index first = rows - folds * length; first < rows; first += length) {
-    Split& split = splits.emplace_back(detail::split_at(detail::shuffled_places(first + length, {.shuffle = false}), first, rows));
+    Split& split = splits.emplace_back(
+        detail::split_at(detail::shuffled_places(first + length, {.shuffle = false}), first, rows));
     split.train.resize(static_cast<std::size_t>(first - gap));
   }
   return splits;

@@ -53,8 +53,8 @@ class Input : public View<Scalar> {
                                          source.rowStride(), source.colStride()};
   }
 
-  [[no_unique_address]] std::conditional_t<ReadableInPlace<Data, Scalar>, NoCopy,
-                                           Matrix<Scalar>> copy_;
+  [[no_unique_address]] std::conditional_t<ReadableInPlace<Data, Scalar>, NoCopy, Matrix<Scalar>>
+      copy_;
 };
 
 template <class Scalar, class Data>
@@ -77,19 +77,22 @@ InputOf<Scalar, Data> read_columns(const Data& data) {
 template <class Result>
 Result allocate(Index rows, Index cols) {
   Result result(rows, cols);
-  advise_huge_pages(result.data(), static_cast<std::size_t>(result.size()) * sizeof(*result.data()));
+  advise_huge_pages(result.data(),
+                    static_cast<std::size_t>(result.size()) * sizeof(*result.data()));
   return result;
 }
 
 template <class Plain>
 auto view_of(Plain& matrix) {
-  return Strided<std::remove_pointer_t<decltype(matrix.data())>>{matrix.data(), matrix.rows(), matrix.cols(), matrix.rowStride(), matrix.colStride()};
+  return Strided<std::remove_pointer_t<decltype(matrix.data())>>{
+      matrix.data(), matrix.rows(), matrix.cols(), matrix.rowStride(), matrix.colStride()};
 }
 
 template <class Scalar>
 auto map_of(const View<Scalar>& x) {
   using Stride = Eigen::Stride<Eigen::Dynamic, Eigen::Dynamic>;
-  return Eigen::Map<const Matrix<Scalar>, 0, Stride>(x.data, x.rows, x.cols, Stride(x.col_stride, x.row_stride));
+  return Eigen::Map<const Matrix<Scalar>, 0, Stride>(x.data, x.rows, x.cols,
+                                                     Stride(x.col_stride, x.row_stride));
 }
 
 template <class Result, class Scalar>

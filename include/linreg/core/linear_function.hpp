@@ -83,9 +83,14 @@ class LinearFunction {
   Vector<Scalar> predict_rows(const detail::View<Element>& x) const {
     detail::check_columns(x.cols, "X", columns());
     auto result = detail::allocate<Vector<Scalar>>(x.rows, 1);
-    const auto totals = detail::sweep<true>({}, detail::Sweep<Element, Scalar>{
-        .x = x, .slopes = affine_.slopes().data(), .centre = affine_.centre().data(), .level = affine_.level, .out = result.data()});
-    if (!detail::fits_in<Scalar>(std::sqrt(totals.squares))) detail::check_result(x, "X", detail::view_of(result), "the prediction");
+    const auto totals =
+        detail::sweep<true>({}, detail::Sweep<Element, Scalar>{.x = x,
+                                                               .slopes = affine_.slopes().data(),
+                                                               .centre = affine_.centre().data(),
+                                                               .level = affine_.level,
+                                                               .out = result.data()});
+    if (!detail::fits_in<Scalar>(std::sqrt(totals.squares)))
+      detail::check_result(x, "X", detail::view_of(result), "the prediction");
     return result;
   }
 

@@ -28,7 +28,7 @@ struct FitReport {
   std::vector<Index> dropped;  ///< redundant columns, whose coefficients are 0
   double condition = 1;        ///< an estimate of κ for the kept columns, centred and scaled
   Method method = Method::plain;
-  bool minimum_norm = false;   ///< whether the slopes of least norm were chosen from many
+  bool minimum_norm = false;  ///< whether the slopes of least norm were chosen from many
 };
 
 namespace detail {

@@ -1,5 +1,5 @@
-// The textbook's steps on a design matrix A with m rows and its parameters θ: the prediction Aθ, the
-// loss J = ‖Aθ − y‖² / 2m and its gradient Aᵀ(Aθ − y) / m. Each reads A once, in place.
+// The textbook's steps on a design matrix A with m rows and its parameters θ: the prediction Aθ,
+// the loss J = ‖Aθ − y‖² / 2m and its gradient Aᵀ(Aθ − y) / m. Each reads A once, in place.
 #pragma once
 
 #include <cmath>
@@ -31,17 +31,20 @@ template <class Scalar>
 
 inline void check_parameters(Index rows, Index cols, Index parameters, const char* name) {
   check_not_empty(rows, cols, "A");
-  if (cols != parameters) fail("A has ", cols, " columns, but ", name, " has ", parameters, " elements");
+  if (cols != parameters)
+    fail("A has ", cols, " columns, but ", name, " has ", parameters, " elements");
 }
 
 /// The residuals' sum of squares and, with Gradient, their products with A.
 template <bool Gradient, class Scalar>
-SweepTotals<Work<Scalar>> residual_totals(const View<Scalar>& A, const View<Scalar>& y, const View<Work<Scalar>>& theta) {
+SweepTotals<Work<Scalar>> residual_totals(const View<Scalar>& A, const View<Scalar>& y,
+                                          const View<Work<Scalar>>& theta) {
   check_parameters(A.rows, A.cols, theta.rows, "theta");
   check_same_rows(A.rows, "A", y.rows, "y");
   const Run<Work<Scalar>> slopes(theta);
   const Run<Scalar> targets(y);
-  auto totals = sweep<false, Gradient>({}, Sweep<Scalar>{.x = A, .slopes = slopes.data(), .y = targets.data()});
+  auto totals = sweep<false, Gradient>(
+      {}, Sweep<Scalar>{.x = A, .slopes = slopes.data(), .y = targets.data()});
   if (!is_finite(totals.squares)) {
     check_finite(A, "A");
     check_finite(y, "y");
@@ -66,7 +69,8 @@ ScalarOf<U, V> dot(const U& u, const V& v) {
   if (left.row_stride != 1 || right.row_stride != 1) {
     for (Index i = 0; i < left.rows; ++i) sum += detail::Work<Scalar>{left(i)} * right(i);
   } else if (left.rows < shortest_dispatched) {
-    using Isa = std::conditional_t<std::same_as<Scalar, long double>, detail::OneLane<Scalar>, detail::Baseline>;
+    using Isa = std::conditional_t<std::same_as<Scalar, long double>, detail::OneLane<Scalar>,
+                                   detail::Baseline>;
     sum = detail::dot_run<Isa>(left.data, right.data, left.rows);
   } else {
     sum = detail::long_dot(left.data, right.data, left.rows);
@@ -84,7 +88,8 @@ Vector<ScalarOf<AData>> predict(const AData& A, const Theta& theta) {
   detail::check_parameters(design.rows, design.cols, parameters.rows, "theta");
   const detail::Run<detail::Work<Scalar>> slopes(parameters);
   auto result = detail::allocate<Vector<Scalar>>(design.rows, 1);
-  const auto totals = detail::sweep<false>({}, detail::Sweep<Scalar>{.x = design, .slopes = slopes.data(), .out = result.data()});
+  const auto totals = detail::sweep<false>(
+      {}, detail::Sweep<Scalar>{.x = design, .slopes = slopes.data(), .out = result.data()});
   if (!detail::fits_in<Scalar>(std::sqrt(totals.squares))) {
     detail::check_finite(parameters, "theta");
     detail::check_result(design, "A", detail::view_of(result), "the prediction");
@@ -97,7 +102,9 @@ template <DenseData AData, DenseData YData, DenseData Theta>
 ScalarOf<AData, YData> loss(const AData& A, const YData& y, const Theta& theta) {
   using Scalar = ScalarOf<AData, YData>;
   const auto design = detail::read_columns<Scalar>(A);
-  const auto totals = detail::residual_totals<false, Scalar>(design, detail::read_vector<Scalar>(y, "y"), detail::read_vector<detail::Work<Scalar>>(theta, "theta"));
+  const auto totals = detail::residual_totals<false, Scalar>(
+      design, detail::read_vector<Scalar>(y, "y"),
+      detail::read_vector<detail::Work<Scalar>>(theta, "theta"));
   const auto value = static_cast<Scalar>(totals.squares / static_cast<double>(2 * design.rows));
   if (!detail::is_finite(value)) detail::fail("the loss overflows; rescale A and y");
   return value;
@@ -108,10 +115,13 @@ template <DenseData AData, DenseData YData, DenseData Theta>
 Vector<ScalarOf<AData, YData>> gradient(const AData& A, const YData& y, const Theta& theta) {
   using Scalar = ScalarOf<AData, YData>;
   const auto design = detail::read_columns<Scalar>(A);
-  const auto totals = detail::residual_totals<true, Scalar>(design, detail::read_vector<Scalar>(y, "y"), detail::read_vector<detail::Work<Scalar>>(theta, "theta"));
+  const auto totals = detail::residual_totals<true, Scalar>(
+      design, detail::read_vector<Scalar>(y, "y"),
+      detail::read_vector<detail::Work<Scalar>>(theta, "theta"));
   Vector<Scalar> result(design.cols);
   for (Index j = 0; j < design.cols; ++j) {
-    result(j) = static_cast<Scalar>(totals.gradient[static_cast<std::size_t>(j)] / static_cast<double>(design.rows));
+    result(j) = static_cast<Scalar>(totals.gradient[static_cast<std::size_t>(j)] /
+                                    static_cast<double>(design.rows));
     if (!detail::is_finite(result(j))) detail::fail("the gradient overflows; rescale A and y");
   }
   return result;

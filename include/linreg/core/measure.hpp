@@ -34,7 +34,8 @@ inline std::optional<Frame> guess_frame(const Dataset& data, bool double_word) {
     for (Index i = 0; i < count * width; i += width) sum += rows[i] * (rows[i + j] - anchor);
     const double mean = anchor + sum * share;
     double spread = 0;
-    for (Index i = 0; i < count * width; i += width) spread += rows[i] * std::abs(rows[i + j] - mean);
+    for (Index i = 0; i < count * width; i += width)
+      spread += rows[i] * std::abs(rows[i + j] - mean);
     spread *= share;
 
     const double size = std::abs(mean) + spread;
@@ -65,13 +66,15 @@ inline void fit_scales(const Dataset& data, Frame& frame) {
   });
   frame.root_scale = largest[0] == none ? 1 : power_of_two(-static_cast<int>(largest[0]));
   for (Index j = 1; j < data.width(); ++j) {
-    frame.scale[j] = largest[j] == none ? normalizer(frame.origin[j]) : power_of_two(static_cast<int>(largest[0] - largest[j]));
+    frame.scale[j] = largest[j] == none ? normalizer(frame.origin[j])
+                                        : power_of_two(static_cast<int>(largest[0] - largest[j]));
   }
 }
 
 inline MomentSums sums_in(const Dataset& data, Frame frame, bool double_word, Execution execution) {
   CrossProducts found = cross_products(data, frame, double_word, execution);
-  return {data.predictors, std::move(frame), std::move(found.sums), found.weights, data.x.epsilon, data.weights != nullptr};
+  return {data.predictors, std::move(frame), std::move(found.sums),
+          found.weights,   data.x.epsilon,   data.weights != nullptr};
 }
 
 /// Whether the input was finite, and no square overflowed or vanished.
@@ -116,7 +119,8 @@ inline MomentSums measure(const Dataset& data, Execution execution) {
     bool moved = false;
     for (Index j = 1; j < sums.width() && sums.weights.rows > 0; ++j) {
       if (sums.at(j, j) <= most_inflation * sums.centred(j, j)) continue;
-      const double mean = leading(scaled(sums.offset<DoubleWord>(j), 1 / frame.scale[j]) + frame.origin[j]);
+      const double mean =
+          leading(scaled(sums.offset<DoubleWord>(j), 1 / frame.scale[j]) + frame.origin[j]);
       moved = moved || mean != frame.origin[j];
       frame.origin[j] = mean;
     }

@@ -24,11 +24,14 @@ inline int exponent_or_none(double x) { return x == 0 ? no_exponent : exponent_o
 /// The exponent of the norm of column j about its origin, in the caller's units.
 inline int norm_exponent(const MomentSums& sums, Index j) {
   if (sums.at(j, j) <= 0) return no_exponent;
-  return exponent_of(sums.at(j, j)) / 2 - exponent_of(sums.frame.root_scale) - exponent_of(sums.frame.scale[j]);
+  return exponent_of(sums.at(j, j)) / 2 - exponent_of(sums.frame.root_scale) -
+         exponent_of(sums.frame.scale[j]);
 }
 
 /// The exponent of a − b, which may itself overflow.
-inline int distance_exponent(double a, double b) { return exponent_or_none(rounded(a / 2) - rounded(b / 2)); }
+inline int distance_exponent(double a, double b) {
+  return exponent_or_none(rounded(a / 2) - rounded(b / 2));
+}
 
 inline void multiply_column(MomentSums& sums, Index j, int exponent) {
   // Two steps reach across the whole range of a double.
@@ -55,11 +58,12 @@ void rescale(MomentSums& sums, double root_scale, const auto& scale) {
 
 /// Rescales, if need be, to hold also columns whose norms have the exponents `incoming(j)`.
 void make_room(MomentSums& sums, Buffer<>& scales, const auto& incoming) {
-  constexpr int slack = 60;         // scales stay as they are while norms are this near to 1
+  constexpr int slack = 60;          // scales stay as they are while norms are this near to 1
   constexpr int finest_share = 200;  // no variation this far below a column's origin can matter
   const Frame& frame = sums.frame;
   const auto adjusted = [](double scale, int exponent) {
-    const bool fits = exponent < no_exponent / 2 || std::abs(exponent + exponent_of(scale)) <= slack;
+    const bool fits =
+        exponent < no_exponent / 2 || std::abs(exponent + exponent_of(scale)) <= slack;
     return fits ? scale : power_of_two(-exponent);
   };
   const int root = std::max(norm_exponent(sums, 0), incoming(0));
@@ -109,7 +113,8 @@ inline MomentSums without(MomentSums sums, const MomentSums& part) {
   Buffer<> squares(sums.width());
   for (Index i = 0; i < sums.width(); ++i) {
     squares[i] = sums.at(i, i);
-    for (Index j = i; j < sums.width(); ++j) sums.products.set(i, j, sums.at<DoubleWord>(i, j) - part.at<DoubleWord>(i, j));
+    for (Index j = i; j < sums.width(); ++j)
+      sums.products.set(i, j, sums.at<DoubleWord>(i, j) - part.at<DoubleWord>(i, j));
   }
   sums.weights += {-part.weights.rows, -part.weights.log_sum};
   // A column that varied only in those rows is left with their rounding error.
@@ -127,7 +132,8 @@ inline void merge(MomentSums& sums, MomentSums other, MergeSpace& space) {
   if (other.weights.rows > 0) {
     const int root = norm_exponent(other, 0);
     make_room(sums, space.values, [&](Index j) {
-      return std::max(norm_exponent(other, j), root + distance_exponent(other.frame.origin[j], sums.frame.origin[j]));
+      return std::max(norm_exponent(other, j),
+                      root + distance_exponent(other.frame.origin[j], sums.frame.origin[j]));
     });
     adopt_frame(other, sums);
     sums.products.add_upper(other.products, best_instruction_set());
@@ -162,7 +168,8 @@ inline void add_row(MomentSums& sums, MergeSpace& space, double sign = 1) {
   const WordPointer<double> factors = space.row.row(1);
   for (Index i = 0; i < sums.width(); ++i) factors.set(i, z.get<DoubleWord>(i) * negated);
   for (Index i = 0; i < sums.width(); ++i) {
-    subtract_rows<DoubleWord>(best_instruction_set(), sums.products.row(i), {factors + i, z, 0, 1}, i, sums.width());
+    subtract_rows<DoubleWord>(best_instruction_set(), sums.products.row(i), {factors + i, z, 0, 1},
+                              i, sums.width());
   }
   follow_mean(sums, space.values);
   sums.weights += {sign, weight.high == 1 ? 0 : sign * std::log(weight.high)};
@@ -175,11 +182,13 @@ inline void decay(MomentSums& sums, double factor, MergeSpace& space) {
   const int root = exponent_of(factor) / 2;
   const double rest = scaled(scaled(factor, power_of_two(-root)), power_of_two(-root));
   for (Index i = 0; i < sums.width(); ++i) {
-    for (Index j = i; j < sums.width(); ++j) sums.products.set(i, j, sums.at<DoubleWord>(i, j) * rest);
+    for (Index j = i; j < sums.width(); ++j)
+      sums.products.set(i, j, sums.at<DoubleWord>(i, j) * rest);
   }
   // The clamp acts only below a total weight of 1e-540, which any new row swamps.
   constexpr int highest = 900;
-  sums.frame.root_scale = power_of_two(std::min(exponent_of(sums.frame.root_scale) - root, highest));
+  sums.frame.root_scale =
+      power_of_two(std::min(exponent_of(sums.frame.root_scale) - root, highest));
   make_room(sums, space.values, [](Index) { return no_exponent; });
   sums.decayed = true;
 }

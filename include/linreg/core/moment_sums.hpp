@@ -47,10 +47,12 @@ struct MomentSums {
   template <Precision Real>
   void move_origin(const double* origin) {
     const auto step = [&](Index j) {
-      const DoubleWord exact = two_sum(scaled(frame.origin[j], frame.scale[j]), -scaled(origin[j], frame.scale[j]));
+      const DoubleWord exact =
+          two_sum(scaled(frame.origin[j], frame.scale[j]), -scaled(origin[j], frame.scale[j]));
       return static_cast<Real>(exact);
     };
-    // zᵢzⱼ gains dᵢ·zⱼ + dⱼ·(zᵢ + dᵢ), so row i needs the new first moment of i and the old ones after it.
+    // zᵢzⱼ gains dᵢ·zⱼ + dⱼ·(zᵢ + dᵢ), so row i needs the new first moment of i and the old ones
+    // after it.
     const WordPointer<double> first = products.row(0);
     for (Index i = 1; i < width(); ++i) {
       const Real own = step(i);

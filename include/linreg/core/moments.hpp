@@ -52,7 +52,9 @@ class Moments {
   void add(std::initializer_list<Scalar> x, Number auto y, double weight = 1) {
     add(std::span<const Scalar>(x), y, weight);
   }
-  void add(Number auto x, Number auto y, double weight = 1) { add({static_cast<Scalar>(x)}, y, weight); }
+  void add(Number auto x, Number auto y, double weight = 1) {
+    add({static_cast<Scalar>(x)}, y, weight);
+  }
 
   /// Adds all the rows that `other` has seen.
   void merge(const Moments& other) {
@@ -80,7 +82,8 @@ class Moments {
   /// The weighted mean of each column of [X y].
   Vector<Scalar> mean() const {
     detail::check_some_weight(sums_.weights.rows);
-    return Vector<Scalar>::NullaryExpr(sums_.width() - 1, [&](Index j) { return static_cast<Scalar>(sums_.mean(1 + j)); });
+    return Vector<Scalar>::NullaryExpr(
+        sums_.width() - 1, [&](Index j) { return static_cast<Scalar>(sums_.mean(1 + j)); });
   }
   /// The weighted population covariance of the columns of [X y].
   Matrix<Scalar> covariance() const {
@@ -103,14 +106,16 @@ class Moments {
 
   /// A vector may be one row or one column, whichever has the right width.
   template <class Data>
-  static detail::View<ScalarOf<Data>> with_columns(const detail::View<ScalarOf<Data>>& x, Index cols, const char* name) {
+  static detail::View<ScalarOf<Data>> with_columns(const detail::View<ScalarOf<Data>>& x,
+                                                   Index cols, const char* name) {
     if (VectorData<Data> && x.cols != cols && x.rows == cols) return x.transposed();
     detail::check_columns(x.cols, name, cols);
     return x;
   }
 
   template <class X, class Y, class W>
-  void add_views(const detail::View<X>& x, const detail::View<Y>& y, const detail::View<W>& weights) {
+  void add_views(const detail::View<X>& x, const detail::View<Y>& y,
+                 const detail::View<W>& weights) {
     const bool weighted = weights.data != nullptr;
     if (x.rows == 1) {
       detail::check_finite(x, "X");
@@ -129,7 +134,9 @@ class Moments {
       const detail::StoredColumns<X> x_columns(x, "X");
       const detail::StoredColumns<Y> y_columns(y, "y");
       const detail::StoredColumns<W> w_columns(weights, "weights");
-      detail::merge(sums_, detail::measure({x_columns, y_columns, weighted ? &w_columns : nullptr}, {}), space_);
+      detail::merge(sums_,
+                    detail::measure({x_columns, y_columns, weighted ? &w_columns : nullptr}, {}),
+                    space_);
     }
   }
 

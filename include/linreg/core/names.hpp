@@ -21,7 +21,8 @@ struct Names : std::vector<std::string> {
 namespace detail {
 
 inline std::vector<std::string> names_for(Index columns, std::vector<std::string> given) {
-  if (!given.empty() && std::ssize(given) != columns) fail("there are ", given.size(), " names for ", columns, " columns");
+  if (!given.empty() && std::ssize(given) != columns)
+    fail("there are ", given.size(), " names for ", columns, " columns");
   for (Index j = std::ssize(given); j < columns; ++j) given.push_back(concat("x", j));
   return given;
 }

@@ -18,7 +18,7 @@ inline constexpr double full_leverage_margin = 1e-8;
 
 /// What all blocks share.
 struct Projection {
-  static constexpr Index block = most_panel_rows;
+  static constexpr Index block = 256;
 
   const Dataset& data;
   const Matrix<double>& map;  ///< T, in its first 1 + predictors rows
@@ -29,10 +29,20 @@ struct Projection {
 
   /// Takes its centre from `function`, and measures y from its level.
   template <class Real>
-  Projection(const Dataset& dataset, const Affine<Real>& function, const Matrix<double>& T, Execution where = {})
-      : data(dataset), map(T), slopes(function.slopes().template cast<double>()), execution(where), frame(data.width()),
-        plan{.width = data.width(), .double_word = false, .isa = where.isa, .form = Form::inner, .block = block} {
-    for (Index j = 0; j < data.predictors; ++j) frame.origin[1 + j] = static_cast<double>(function.centre()(j));
+  Projection(const Dataset& dataset, const Affine<Real>& function, const Matrix<double>& T,
+             Execution where = {})
+      : data(dataset),
+        map(T),
+        slopes(function.slopes().template cast<double>()),
+        execution(where),
+        frame(data.width()),
+        plan{.width = data.width(),
+             .double_word = false,
+             .isa = where.isa,
+             .form = Form::inner,
+             .block = block} {
+    for (Index j = 0; j < data.predictors; ++j)
+      frame.origin[1 + j] = static_cast<double>(function.centre()(j));
     if (data.y.cols > 0) frame.origin[data.width() - 1] = static_cast<double>(function.level);
   }
 };
@@ -44,7 +54,8 @@ class ProjectedRows {
   using Strip = Eigen::Map<Array, Eigen::Aligned64>;
 
   explicit ProjectedRows(const Projection& shared)
-      : shared_(shared), packer_(shared.data, shared.frame, shared.plan, {1, shared.execution.isa}),
+      : shared_(shared),
+        packer_(shared.data, shared.frame, shared.plan, {1, shared.execution.isa}),
         strips_(shared.map.cols() + 2, std::min(Projection::block, shared.data.rows), false) {
     for (Index k = 0; k < shared.map.cols(); ++k) {
       Index length = 1 + shared.data.predictors;
@@ -55,8 +66,10 @@ class ProjectedRows {
 
   /// Calls `visit(first)` after loading each block of `count` rows from `start`.
   void for_blocks(Index start, Index count, const auto& visit) {
+    Prefetcher ahead =
+        shared_.data.prefetcher(start, count > Projection::block ? Projection::block : 0);
     for (Index first = start; first < start + count; first += Projection::block) {
-      load(first, std::min(Projection::block, start + count - first));
+      load(first, std::min(Projection::block, start + count - first), ahead);
       visit(first);
     }
   }
@@ -66,34 +79,54 @@ class ProjectedRows {
   Strip q(Index k) { return {strips_.row(k).high, rows_}; }
   /// out = Σₖ factors[k] · q(k), for whole packs.
   void combine(const double* factors, double* out) const {
-    combine_rows(shared_.execution.isa, out, {{factors}, strips_.row(0), strips_.stride(), size()}, rows_);
+    combine_rows(shared_.execution.isa, out, {{factors}, strips_.row(0), strips_.stride(), size()},
+                 rows_);
   }
   Strip root_weight() { return {packer_.panel().high, rows_}; }
-  /// √w · (x − centre) for column j.
-  Strip x(Index j) { return {packer_.panel().high + (1 + j) * packer_.panel().stride, rows_}; }
   /// √w · (y − level).
-  Strip y() { return x(shared_.data.predictors); }
+  Strip y() {
+    return {packer_.panel().high + (1 + shared_.data.predictors) * packer_.panel().stride, rows_};
+  }
   /// √w · (y − fitted).
   Strip residual() { return q(size()); }
   /// ‖q‖² for each row.
   Strip leverage() {
-    Strip sum = q(size() + 1);
-    sum.setZero();
-    for (Index k = 0; k < size(); ++k) sum += q(k).square();
-    return sum;
+    dispatch(shared_.execution.isa,
+             [first = strips_.row(0).high, stride = strips_.stride(), count = size(),
+              rows = rows_]<class Isa>() LINREG_INLINE_LAMBDA {
+               for (Index i = 0; i < rows; i += Isa::lanes) {
+                 Pack<Isa> sum = Pack<Isa>::zero();
+                 for (Index k = 0; k < count; ++k)
+                   sum = multiply_add(Pack<Isa>::load(first + k * stride + i),
+                                      Pack<Isa>::load(first + k * stride + i), sum);
+                 sum.store(first + (count + 1) * stride + i);
+               }
+             });
+    return q(size() + 1);
   }
 
  private:
-  void load(Index first, Index rows) {
+  void load(Index first, Index rows, Prefetcher& ahead) {
     rows_ = rows;
     packer_.weigh(first, rows);
     packer_.pack(first, rows, Arithmetic::plain);
     const Panel panel = packer_.panel();
     const InstructionSet isa = shared_.execution.isa;
+    constexpr Index stretch = 1024;
+    ahead.start_block(stretch, std::max<Index>(size(), 1));
     for (Index k = 0; k < size(); ++k) {
-      combine_rows(isa, strips_.row(k).high, {{&shared_.map(0, k)}, {panel.high}, panel.stride, lengths_[static_cast<std::size_t>(k)]}, rows);
+      Stretches next;
+      ahead.next(next);
+      for (Index byte = 0; byte < stretch; byte += Index{cache_line}) next.fetch(byte);
+      combine_rows(
+          isa, strips_.row(k).high,
+          {{&shared_.map(0, k)}, {panel.high}, panel.stride, lengths_[static_cast<std::size_t>(k)]},
+          rows);
     }
-    combine_rows(isa, strips_.row(size()).high, {{shared_.slopes.data()}, {panel.high + panel.stride}, panel.stride, shared_.slopes.size()}, rows);
+    combine_rows(
+        isa, strips_.row(size()).high,
+        {{shared_.slopes.data()}, {panel.high + panel.stride}, panel.stride, shared_.slopes.size()},
+        rows);
     if (shared_.data.y.cols > 0) residual() = y() - residual();
     // Even a slope of zero passes on a NaN or an infinity.
     if (!is_finite(residual().sum() + root_weight().sum())) check_values(shared_.data);
@@ -110,10 +143,11 @@ class ProjectedRows {
 template <class Array = Eigen::ArrayXd>
 auto sum_projected(const Projection& projection, const auto& task) {
   const Index cost = projection.data.width() * (2 + projection.map.cols() / 8);
-  return sum_over_rows(projection.execution, projection.data.rows, cost, [&](Index first, Index count) {
-    ProjectedRows<Array> rows(projection);
-    return task(rows, first, count);
-  });
+  return sum_over_rows(projection.execution, projection.data.rows, cost,
+                       [&](Index first, Index count) {
+                         ProjectedRows<Array> rows(projection);
+                         return task(rows, first, count);
+                       });
 }
 
 /// Calls `visit(rows, first)` on every block, in parallel.

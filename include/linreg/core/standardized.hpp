@@ -25,13 +25,17 @@ struct Units {
   /// What turns a standardised coefficient, times the SD of y, into the one that is penalised.
   Vector<Real> penalty_units(bool standardize) const {
     constexpr Real largest = 1e140;  // so that its square is finite
-    return sd.head(predictors()).unaryExpr([=](Real s) { return standardize || s == 0 ? 1 : std::min(1 / s, largest); });
+    return sd.head(predictors()).unaryExpr([=](Real s) {
+      return standardize || s == 0 ? 1 : std::min(1 / s, largest);
+    });
   }
 
   Affine<Real> function_of(const Vector<Real>& standardised) const {
     const Index p = predictors();
     Affine<Real> affine{0, 0, {p, 2}};
-    for (Index j = 0; j < p; ++j) affine.terms(j, 0) = standardised(j) == 0 || sd(j) == 0 ? 0 : standardised(j) * y_sd() / sd(j);
+    for (Index j = 0; j < p; ++j)
+      affine.terms(j, 0) =
+          standardised(j) == 0 || sd(j) == 0 ? 0 : standardised(j) * y_sd() / sd(j);
     affine.centre() = centre.head(p);
     affine.level = centre(p) + (offset(p) - affine.slopes().dot(offset.head(p)));
     affine.intercept = affine.level - affine.slopes().dot(affine.centre());
@@ -40,7 +44,9 @@ struct Units {
 };
 
 /// The rule of `fit`, for a column on its own.
-inline bool is_constant(double sd, double mean, double epsilon) { return sd <= 2 * epsilon * std::abs(mean); }
+inline bool is_constant(double sd, double mean, double epsilon) {
+  return sd <= 2 * epsilon * std::abs(mean);
+}
 
 template <class Real>
 struct Correlations {
@@ -55,9 +61,12 @@ struct Correlations {
     const Index p = sums.predictors;
     units = {Vector<Real>(p + 1), Vector<Real>(p + 1), Vector<Real>(p + 1)};
     std::vector<DoubleWord> offsets;
-    for (Index j = 0; j <= p; ++j) offsets.push_back(intercept ? sums.offset<DoubleWord>(1 + j) : 0);
+    for (Index j = 0; j <= p; ++j)
+      offsets.push_back(intercept ? sums.offset<DoubleWord>(1 + j) : 0);
     const auto product = [&](Index i, Index j) {
-      return (sums.at<DoubleWord>(1 + i, 1 + j) - sums.at<DoubleWord>(0, 1 + i) * offsets[static_cast<std::size_t>(j)]).high;
+      return (sums.at<DoubleWord>(1 + i, 1 + j) -
+              sums.at<DoubleWord>(0, 1 + i) * offsets[static_cast<std::size_t>(j)])
+          .high;
     };
     Vector<Real> inverse(p + 1);
     for (Index j = 0; j <= p; ++j) {
@@ -71,7 +80,8 @@ struct Correlations {
     of_x.setIdentity(p, p);
     with_y.resize(p);
     for (Index i = 0; i < p; ++i) {
-      for (Index j = i + 1; j < p; ++j) of_x(i, j) = of_x(j, i) = product(i, j) * inverse(i) * inverse(j);
+      for (Index j = i + 1; j < p; ++j)
+        of_x(i, j) = of_x(j, i) = product(i, j) * inverse(i) * inverse(j);
       with_y(i) = product(i, p) * inverse(i) * inverse(p);
     }
   }
@@ -86,7 +96,8 @@ struct StandardRows {
   Vector<Real> roots;  ///< of the weights' shares
 
   StandardRows(const Dataset& data, const Vector<Real>& weights, bool intercept)
-      : z(allocate<Matrix<Real>>(data.rows, data.predictors + 1)), roots((weights / weights.sum()).cwiseSqrt()) {
+      : z(allocate<Matrix<Real>>(data.rows, data.predictors + 1)),
+        roots((weights / weights.sum()).cwiseSqrt()) {
     const Index p = data.predictors;
     units = {Vector<Real>::Zero(p + 1), Vector<Real>::Zero(p + 1), Vector<Real>(p + 1)};
     Index heaviest = 0;

@@ -28,7 +28,8 @@ inline void replace_file(const std::filesystem::path& path, const std::string& t
   std::error_code error;
   const fs::path target = fs::weakly_canonical(path, error);  // through any link
   const fs::file_status old = fs::status(target, error);
-  if (fs::exists(old) && !fs::is_regular_file(old)) fail<Error>("cannot save to ", path.string(), ": it is not a regular file");
+  if (fs::exists(old) && !fs::is_regular_file(old))
+    fail<Error>("cannot save to ", path.string(), ": it is not a regular file");
   fs::path draft = target;
   draft += concat(".", std::random_device()(), ".tmp");
   std::ofstream out(draft, std::ios::binary);
@@ -51,9 +52,11 @@ auto read_saved(const std::filesystem::path& path, const auto& read) {
   try {
     const Json json = Json::parse(in);
     const Node root(json, "");
-    if (!json.is_object() || !json.contains("format") || json["format"] != "linreg") fail("this is not a file that linreg saved");
+    if (!json.is_object() || !json.contains("format") || json["format"] != "linreg")
+      fail("this is not a file that linreg saved");
     if (root["version"].integer(1) > format_version) {
-      fail("this file has format version ", root["version"].integer(), ", but this linreg reads up to ", format_version, "; use a newer one");
+      fail("this file has format version ", root["version"].integer(),
+           ", but this linreg reads up to ", format_version, "; use a newer one");
     }
     return read(root["kind"].text(), root["content"]);
   } catch (const Json::exception& cause) {
@@ -68,7 +71,10 @@ auto read_saved(const std::filesystem::path& path, const auto& read) {
 /// If this throws, a file that was at `path` is as it was.
 template <Saveable T>
 void save(const T& value, const std::filesystem::path& path) {
-  const detail::Json json{{"format", "linreg"}, {"version", detail::format_version}, {"kind", detail::Codec<T>::kind()}, {"content", detail::Codec<T>::write(value)}};
+  const detail::Json json{{"format", "linreg"},
+                          {"version", detail::format_version},
+                          {"kind", detail::Codec<T>::kind()},
+                          {"content", detail::Codec<T>::write(value)}};
   try {
     detail::replace_file(path, json.dump(1) + "\n");
   } catch (const detail::Json::type_error&) {
@@ -80,7 +86,8 @@ void save(const T& value, const std::filesystem::path& path) {
 template <Saveable T>
 T load(const std::filesystem::path& path) {
   return detail::read_saved(path, [](const std::string& kind, const detail::Node& content) {
-    if (kind != detail::Codec<T>::kind()) detail::fail("this file holds a ", kind, ", not a ", detail::Codec<T>::kind());
+    if (kind != detail::Codec<T>::kind())
+      detail::fail("this file holds a ", kind, ", not a ", detail::Codec<T>::kind());
     return detail::Codec<T>::read(content);
   });
 }
@@ -88,7 +95,9 @@ T load(const std::filesystem::path& path) {
 /// Whether `load<T>` is the one for this file.
 template <Saveable T>
 bool holds(const std::filesystem::path& path) {
-  return detail::read_saved(path, [](const std::string& kind, const detail::Node&) { return kind == detail::Codec<T>::kind(); });
+  return detail::read_saved(path, [](const std::string& kind, const detail::Node&) {
+    return kind == detail::Codec<T>::kind();
+  });
 }
 
 }  // namespace linreg

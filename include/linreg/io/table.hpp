@@ -24,8 +24,11 @@ class TableReader {
   explicit TableReader(const std::filesystem::path& path, TableOptions options = {})
       : file_(std::make_unique<std::ifstream>(path, std::ios::binary)), in_(file_.get()) {
     std::error_code no_size;
-    if (std::filesystem::is_directory(path, no_size)) detail::fail(path.string(), " is a folder, not a file");
-    if (!*in_) detail::fail("cannot open ", path.string(), std::filesystem::exists(path, no_size) ? "" : ": there is no such file");
+    if (std::filesystem::is_directory(path, no_size))
+      detail::fail(path.string(), " is a folder, not a file");
+    if (!*in_)
+      detail::fail("cannot open ", path.string(),
+                   std::filesystem::exists(path, no_size) ? "" : ": there is no such file");
     const auto size = std::filesystem::file_size(path, no_size);
     expected_bytes_ = no_size ? 0 : static_cast<Index>(size);
     start(path.string() + ": ", std::move(options));
@@ -89,14 +92,17 @@ class TableReader {
     fail_on_length(line_ + detail::count_lines(text_));
   }
   [[noreturn]] void fail_on_length(Index line) const {
-    detail::fail(format_->source, "line ", line, " is longer than the limit of ", detail::most_line_bytes, " bytes");
+    detail::fail(format_->source, "line ", line, " is longer than the limit of ",
+                 detail::most_line_bytes, " bytes");
   }
 
   static void check_options(const TableOptions& options) {
     detail::check_at_least(options.skip_lines, 0, "skip_lines");
     detail::check_at_least(options.skip_rows, 0, "skip_rows");
-    if (options.decimal && options.decimal != '.' && options.decimal != ',') detail::fail("decimal must be '.' or ','");
-    if (options.separator && std::string_view("\"\r\n#.+-eE0123456789").find(*options.separator) != std::string_view::npos) {
+    if (options.decimal && options.decimal != '.' && options.decimal != ',')
+      detail::fail("decimal must be '.' or ','");
+    if (options.separator && std::string_view("\"\r\n#.+-eE0123456789").find(*options.separator) !=
+                                 std::string_view::npos) {
       detail::fail("the separator cannot be a quote, a line end, # or a part of a number");
     }
   }
@@ -104,30 +110,41 @@ class TableReader {
   void start(std::string source, TableOptions options) {
     check_options(options);
     rows_to_skip_ = options.skip_rows;
-    format_ = std::make_shared<detail::TableFormat>(detail::TableFormat{std::move(source), std::move(options)});
+    format_ = std::make_shared<detail::TableFormat>(
+        detail::TableFormat{std::move(source), std::move(options)});
     constexpr Index head = Index{1} << 16;
     constexpr Index enough_records = 30;
     fill(head);
-    if (text_.find('\0') != text_.npos) detail::fail(format_->source, "this is not UTF-8 text: it holds a zero byte. Save it as CSV in UTF-8");
+    if (text_.find('\0') != text_.npos)
+      detail::fail(format_->source,
+                   "this is not UTF-8 text: it holds a zero byte. Save it as CSV in UTF-8");
     if (text_.starts_with("\xEF\xBB\xBF")) text_.remove_prefix(3);
     for (;; fill(4 * std::ssize(text_))) {
       detail::Scanner skipper{text_.data(), text_.data() + text_.size(), ' '};
-      for (Index i = 0; i < format_->options.skip_lines && skipper.at != skipper.end; ++i) skipper.skip_line();
+      for (Index i = 0; i < format_->options.skip_lines && skipper.at != skipper.end; ++i)
+        skipper.skip_line();
       const std::string_view rest(skipper.at, skipper.end);
       const bool last_try = at_end_ || std::ssize(text_) >= detail::most_line_bytes;
       if (!last_try && detail::count_lines(rest) < 3) continue;
       const std::optional<char> given = format_->options.separator;
-      const detail::Sample sample = given ? detail::Sample(rest, at_end_, *given) : detail::sample_with_best_separator(rest, at_end_);
-      if (!last_try && sample.size() < (std::ssize(text_) > 16 * head ? 3 : enough_records)) continue;
-      if (sample.size() > 0) return advance_to(detail::FormatDetector(rest, sample, *format_).run());
+      const detail::Sample sample = given ? detail::Sample(rest, at_end_, *given)
+                                          : detail::sample_with_best_separator(rest, at_end_);
+      if (!last_try && sample.size() < (std::ssize(text_) > 16 * head ? 3 : enough_records))
+        continue;
+      if (sample.size() > 0)
+        return advance_to(detail::FormatDetector(rest, sample, *format_).run());
       if (!at_end_) fail_on_length(1 + detail::count_lines(text_));
-      detail::fail(format_->source, rest.find('"') == rest.npos ? "there is no table: the text is empty, or only comments" : "there is no table: it is empty, or its first quote never closes");
+      detail::fail(format_->source,
+                   rest.find('"') == rest.npos
+                       ? "there is no table: the text is empty, or only comments"
+                       : "there is no table: it is empty, or its first quote never closes");
     }
   }
 
   /// Nothing if more text is needed first.
   std::optional<Table> take_rows() {
-    auto storage = std::make_shared<detail::TableStorage>(detail::TableStorage{format_, nullptr, text_, line_, detail::parse_rows(text_, *format_)});
+    auto storage = std::make_shared<detail::TableStorage>(
+        detail::TableStorage{format_, nullptr, text_, line_, detail::parse_rows(text_, *format_)});
     std::vector<detail::TableRow> rows;
     std::size_t count = 0;
     for (const detail::ParsedPart& part : storage->parts) count += part.rows.size();
@@ -136,8 +153,10 @@ class TableReader {
     for (detail::ParsedPart& part : storage->parts) {
       rows.insert(rows.end(), part.rows.begin(), part.rows.end());
       part.rows = std::vector<detail::TableRow>();
-      if (part.open_quote != nullptr && (at_end_ || text_.data() + text_.size() - part.open_quote > detail::most_line_bytes)) {
-        detail::fail(format_->source, "line ", storage->line_of(part.open_quote), ": a quote opens here and never closes properly");
+      if (part.open_quote != nullptr &&
+          (at_end_ || text_.data() + text_.size() - part.open_quote > detail::most_line_bytes)) {
+        detail::fail(format_->source, "line ", storage->line_of(part.open_quote),
+                     ": a quote opens here and never closes properly");
       }
     }
 
@@ -183,6 +202,8 @@ inline Table read_table(const std::filesystem::path& path, TableOptions options 
 }
 
 /// The whole of a stream.
-inline Table read_table(std::istream& in, TableOptions options = {}) { return TableReader(in, std::move(options)).rest(); }
+inline Table read_table(std::istream& in, TableOptions options = {}) {
+  return TableReader(in, std::move(options)).rest();
+}
 
 }  // namespace linreg

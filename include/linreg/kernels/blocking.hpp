@@ -45,10 +45,13 @@ inline constexpr Index widest_inner_form = 72;
 /// own tiles of the result, which is then too large to copy for each.
 inline constexpr Index widest_split_by_rows = 320;
 
+inline constexpr Index most_panel_rows = 512;
+
 /// Rows in a panel. An accumulator's rounding error grows with the terms that it sums in a row, so
 /// double words in the outer form, where that is every row, take fewer.
-constexpr Index panel_rows(Form form, bool double_word, int lanes) {
-  if (form == Form::inner) return lanes >= 4 ? 256 : 128;
+constexpr Index panel_rows(Form form, bool double_word, int lanes, Index width) {
+  if (form == Form::inner)
+    return lanes < 4 ? 128 : lanes == 8 && width <= 5 ? most_panel_rows : 256;
   return double_word ? 64 : 256;
 }
 
@@ -60,9 +63,10 @@ constexpr Index panels_per_run(Form form) { return form == Form::inner ? 32 : 96
 inline constexpr Index task_rows = 96;
 inline constexpr Index task_cols = 192;
 
-/// A task by rows holds at least this many multiply-adds, so that merging it costs little, and
-/// there are at most this many unless accuracy needs more.
+/// A task by rows holds at least this many multiply-adds and, if there are more than two, this many
+/// rows, so that merging it costs little. Only accuracy can call for more than the most.
 inline constexpr double least_task_work = 7e5;
+inline constexpr Index least_task_rows = 4096;
 inline constexpr Index most_row_tasks = 64;
 
 }  // namespace linreg::detail

@@ -35,17 +35,11 @@ inline void advise_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] st
 #endif
 }
 
-[[gnu::noinline]] inline double* allocate_doubles(std::unique_ptr<double[]>& owner, std::size_t count) {
-  owner = std::make_unique_for_overwrite<double[]>(count);
-  advise_huge_pages(owner.get(), count * sizeof(double));
-  return owner.get();
-}
-
 /// `size` doubles, uninitialised unless a value is given; the first `Local` need no allocation.
 template <std::size_t Local = 32>
 class Buffer {
  public:
-  Buffer() : Buffer(0) {}
+  Buffer() {}  // NOLINT(modernize-use-equals-default): which would zero the storage
   explicit Buffer(Index size) { allocate(size); }
   Buffer(Index size, double value) : Buffer(size) { fill(value); }
   Buffer(const Buffer& other) : Buffer(other.size_) { std::copy_n(other.data_, size_, data_); }
@@ -72,16 +66,18 @@ class Buffer {
  private:
   static constexpr std::size_t slack = cache_line / sizeof(double);
 
-  void allocate(Index size) {
+  [[gnu::noinline]] void allocate(Index size) {
     const auto count = static_cast<std::size_t>(size);
     double* storage = local_.data();
     if (count > Local) {
-      storage = allocate_doubles(heap_, count + slack);
+      heap_ = std::make_unique_for_overwrite<double[]>(count + slack);
+      storage = heap_.get();
+      advise_huge_pages(storage, count * sizeof(double));
     }
     size_ = size;
     data_ = align_up(storage, cache_line);
   }
-  void take(Buffer& other) noexcept {
+  [[gnu::noinline]] void take(Buffer& other) noexcept {
     size_ = other.size_;
     if (static_cast<std::size_t>(size_) > Local) {
       heap_ = std::move(other.heap_);

@@ -27,14 +27,15 @@ class Columns {
   Index rows;
   Index cols;
   const char* name;  ///< as errors should call it
-  double epsilon;  ///< the relative spacing of the numbers as the caller stored them
+  double epsilon;    ///< the relative spacing of the numbers as the caller stored them
 
   /// Whether a double cannot hold these numbers, so that `gather` writes low words too.
   bool has_low_words() const { return epsilon < std::numeric_limits<double>::epsilon(); }
 
   /// Writes the block, rounded to double, to `out`, row after row with `stride` between them.
   virtual void read(Block block, double* out, Index stride) const = 0;
-  virtual void gather(Block block, Transform transform, const Panel& panel, Index first_col) const = 0;
+  virtual void gather(Block block, Transform transform, const Panel& panel,
+                      Index first_col) const = 0;
   virtual Footprint footprint(Block /*block*/) const { return {}; }
   /// Null for columns that are computed rather than stored.
   virtual std::unique_ptr<Columns> transposed() const { return nullptr; }
@@ -51,7 +52,8 @@ template <class Element>
 class StoredColumns final : public Columns {
  public:
   StoredColumns(View<Element> view, const char* argument)
-      : Columns(view.rows, view.cols, argument, static_cast<double>(std::numeric_limits<Element>::epsilon())),
+      : Columns(view.rows, view.cols, argument,
+                static_cast<double>(std::numeric_limits<Element>::epsilon())),
         view_(view) {}
 
   void read(Block block, double* out, Index stride) const override {
@@ -60,7 +62,8 @@ class StoredColumns final : public Columns {
       for (Index j = 0; j < x.cols; ++j) out[i * stride + j] = static_cast<double>(x(i, j));
     }
   }
-  void gather(Block block, Transform transform, const Panel& panel, Index first_col) const override {
+  void gather(Block block, Transform transform, const Panel& panel,
+              Index first_col) const override {
     detail::gather(part(block), transform, panel, first_col);
   }
   Footprint footprint(Block block) const override { return footprint_of(part(block)); }
@@ -89,8 +92,11 @@ class WordColumns final : public Columns {
         high_({lines.row(0).high + first, rows, cols, 1, lines.stride()}, name),
         low_({lines.row(0).low + first, rows, cols, 1, lines.stride()}, name) {}
 
-  void read(Block block, double* out, Index stride) const override { high_.read(block, out, stride); }
-  void gather(Block block, Transform transform, const Panel& panel, Index first_col) const override {
+  void read(Block block, double* out, Index stride) const override {
+    high_.read(block, out, stride);
+  }
+  void gather(Block block, Transform transform, const Panel& panel,
+              Index first_col) const override {
     high_.gather(block, transform, panel, first_col);
     if (panel.low == nullptr) return;
     low_.gather(block, transform, {panel.form, panel.isa, panel.stride, panel.low}, first_col);
@@ -113,7 +119,8 @@ struct Dataset {
 
   Index width() const { return 1 + predictors + y.cols; }
   bool has_low_words() const {
-    return x.has_low_words() || y.has_low_words() || (weights != nullptr && weights->has_low_words());
+    return x.has_low_words() || y.has_low_words() ||
+           (weights != nullptr && weights->has_low_words());
   }
   Block block(Index first, Index count, Index cols) const {
     return {start + first * step, count, 0, cols, step};
@@ -142,7 +149,8 @@ struct Dataset {
   void read_low_words(Index row, double* out) const {
     const Buffer<> zeros(round_up(width(), widest_pack), 0.0);
     Buffer<> words(2 * widest_pack * width(), 0.0);
-    const Panel panel{Form::inner, InstructionSet::baseline, widest_pack, words.data(), words.data() + widest_pack * width()};
+    const Panel panel{Form::inner, InstructionSet::baseline, widest_pack, words.data(),
+                      words.data() + widest_pack * width()};
     const Transform any{zeros.data(), zeros.data()};
     if (weights != nullptr) weights->gather(block(row, 1, 1), any, panel, 0);
     x.gather(block(row, 1, predictors), any, panel, 1);
@@ -161,6 +169,7 @@ struct Dataset {
     }
   }
 
+  /// For the blocks that follow this one.
   Prefetcher prefetcher(Index first, Index count) const {
     Prefetcher result;
     if (count <= 0) return result;

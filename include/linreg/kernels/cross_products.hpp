@@ -32,10 +32,15 @@ class PanelWorker {
   void add_rows(Index first, Index count, CrossProducts& out) {
     const Index end = first + count;
     const Index run = plan_.double_word ? count : plan_.run_rows();
+    // Data this small is in cache already, or else its reading is not what takes the time.
+    constexpr Index cached = 1 << 15;
+    Prefetcher ahead = data_.prefetcher(
+        first, count > plan_.block && data_.rows * plan_.width > cached ? plan_.block : 0);
     mode_ = packer_.first_choice();
     for (Index start = first; start < end; start += run) {
       partial_storage_.fill(0);
-      for (Index row = start; row < std::min(end, start + run); row += plan_.block) add_block(row, end, out);
+      for (Index row = start; row < std::min(end, start + run); row += plan_.block)
+        add_block(row, std::min(plan_.block, end - row), ahead, out);
       if (plan_.form == Form::inner) fold_partials(plan_.isa, partials(), out.sums);
     }
   }
@@ -46,11 +51,9 @@ class PanelWorker {
     return {{high, plan_.double_word ? high + plane_ : nullptr}, packer_.strips()};
   }
 
-  void add_block(Index first, Index end, CrossProducts& out) {
-    const Index rows = std::min(plan_.block, end - first);
+  void add_block(Index first, Index rows, Prefetcher& ahead, CrossProducts& out) {
     out.weights += packer_.weigh(first, rows);
     while (!packer_.pack(first, rows, mode_)) mode_ = Arithmetic::two_word;
-    Prefetcher ahead = data_.prefetcher(first + rows, plan_.by_rows() ? std::min(plan_.block, end - first - rows) : 0);
     const Panel panel = packer_.panel();
     const Index width = plan_.width;
     const Index steps = packer_.steps(rows);
@@ -58,8 +61,9 @@ class PanelWorker {
       return of_mode(multiply_inner<Arithmetic::plain>, multiply_inner<Arithmetic::exact>,
                      multiply_inner<Arithmetic::two_word>)(panel, width, steps, partials(), ahead);
     }
-    const auto multiply = of_mode(multiply_outer<Arithmetic::plain>, multiply_outer<Arithmetic::exact>,
-                                  multiply_outer<Arithmetic::two_word>);
+    const auto multiply =
+        of_mode(multiply_outer<Arithmetic::plain>, multiply_outer<Arithmetic::exact>,
+                multiply_outer<Arithmetic::two_word>);
     if (plan_.by_rows()) return multiply(panel, {0, width, 0, width}, steps, out.sums, ahead);
 
     const Partition down{width, task_rows};
@@ -68,7 +72,8 @@ class PanelWorker {
     parallel_for(execution_.team(tasks, plan_.work(rows)), tasks, [&](Index task) {
       const Index i = task % down.parts();
       const Index j = across.parts() - 1 - task / down.parts();
-      const Region region{down.first(i), down.first(i) + down.size(i), across.first(j), across.first(j) + across.size(j)};
+      const Region region{down.first(i), down.first(i) + down.size(i), across.first(j),
+                          across.first(j) + across.size(j)};
       Prefetcher none;
       if (region.top < region.right) multiply(panel, region, steps, out.sums, none);
     });

@@ -1,4 +1,5 @@
-// The few operations that differ between instruction sets. Everything else is written once, on Pack.
+// The few operations that differ between instruction sets. Everything else is written once, on
+// Pack.
 //
 // Vectors go in and out by reference: a caller that is compiled without AVX passes values in other
 // registers than these functions would expect.
@@ -31,7 +32,8 @@ struct OneLane {
   static constexpr int registers = 16;
   static constexpr bool fused = false;
 
-  static void where_less(Vector& out, const Vector& a, const Vector& b, const Vector& then, const Vector& otherwise) {
+  static void where_less(Vector& out, const Vector& a, const Vector& b, const Vector& then,
+                         const Vector& otherwise) {
     out = a < b ? then : otherwise;
   }
   static void splat(Vector& out, Real x) { out = x; }
@@ -57,7 +59,8 @@ struct Baseline {
   using Bits = std::uint64_t __attribute__((vector_size(16)));
   static constexpr int lanes = 2;
 
-  static void where_less(Vector& out, const Vector& a, const Vector& b, const Vector& then, const Vector& otherwise) {
+  static void where_less(Vector& out, const Vector& a, const Vector& b, const Vector& then,
+                         const Vector& otherwise) {
     out = a < b ? then : otherwise;
   }
   static void splat(Vector& out, double x) { out = Vector{x, x}; }
@@ -114,7 +117,8 @@ struct Avx2 {
     return _mm_cmpgt_epi32(_mm_set1_epi32(count), _mm_setr_epi32(0, 1, 2, 3));
   }
 
-  LINREG_AVX2 static void where_less(Vector& out, const Vector& a, const Vector& b, const Vector& then, const Vector& otherwise) {
+  LINREG_AVX2 static void where_less(Vector& out, const Vector& a, const Vector& b,
+                                     const Vector& then, const Vector& otherwise) {
     out = a < b ? then : otherwise;
   }
   LINREG_AVX2 static void splat(Vector& out, double x) { out = _mm256_set1_pd(x); }
@@ -156,7 +160,8 @@ struct Avx512 {
 
   static constexpr __mmask8 first(int count) { return static_cast<__mmask8>((1U << count) - 1); }
 
-  LINREG_AVX512 static void where_less(Vector& out, const Vector& a, const Vector& b, const Vector& then, const Vector& otherwise) {
+  LINREG_AVX512 static void where_less(Vector& out, const Vector& a, const Vector& b,
+                                       const Vector& then, const Vector& otherwise) {
     out = a < b ? then : otherwise;
   }
   LINREG_AVX512 static void splat(Vector& out, double x) { out = _mm512_set1_pd(x); }

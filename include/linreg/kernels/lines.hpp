@@ -3,10 +3,12 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <type_traits>
 
 #include "linreg/kernels/dispatch.hpp"
 #include "linreg/kernels/pack.hpp"
+#include "linreg/kernels/prefetch.hpp"
 
 namespace linreg::detail {
 
@@ -25,10 +27,15 @@ struct Lines {
   View<Scalar> view;
   const Real* centre;
   bool centre_by_line;  ///< or else by position within each line
+  /// Bytes to fetch ahead. Short lines that follow each other are one stream, which needs more.
+  std::uintptr_t ahead = view.col_stride < 256 ? 8192 : 1024;
 
   template <bool Full>
   LINREG_INLINE P load(Index i, Index line, Index count) const {
-    const P x = load_run<Isa, Full>(view.data + line * view.col_stride + (P::lanes == 1 ? i * view.row_stride : i), count);
+    const Scalar* const from =
+        view.data + line * view.col_stride + (P::lanes == 1 ? i * view.row_stride : i);
+    if constexpr (P::lanes > 2) prefetch(reinterpret_cast<std::uintptr_t>(from) + ahead);
+    const P x = load_run<Isa, Full>(from, count);
     if constexpr (Centred) {
       return x - (centre_by_line ? P::all(centre[line]) : load_run<Isa, Full>(centre + i, count));
     } else {
@@ -45,7 +52,8 @@ struct Lines {
         LINREG_UNROLL
         for (Index k = 0; k < group; ++k) {
           if (first + k >= last) break;
-          sums[k % 2] = multiply_add(P::all(factor[first + k]), load<Full>(i, first + k, count), sums[k % 2]);
+          sums[k % 2] =
+              multiply_add(P::all(factor[first + k]), load<Full>(i, first + k, count), sums[k % 2]);
         }
         (P::load(out + i) + (sums[0] + sums[1])).store(out + i);
       });

@@ -104,7 +104,8 @@ struct Pack {
   /// ⌊log₂ x⌋ in each lane, for positive normal x.
   LINREG_INLINE Pack exponent() const {
     constexpr std::uint64_t two_to_the_52 = 0x4330'0000'0000'0000;  // whose low bits count in ones
-    const Pack biased{__builtin_bit_cast(Vector, (__builtin_bit_cast(Bits, value) >> 52) | two_to_the_52)};
+    const Pack biased{
+        __builtin_bit_cast(Vector, (__builtin_bit_cast(Bits, value) >> 52) | two_to_the_52)};
     return rounded(biased - all(0x1p52 + 1023));
   }
   /// x / 2^exponent(), in [1, 2).
@@ -211,20 +212,23 @@ LINREG_INLINE void swap_blocks(Pack<Isa>& top, Pack<Isa>& bottom) {
   constexpr int lanes = Isa::lanes;
   [&]<int... Lane>(std::integer_sequence<int, Lane...>) LINREG_INLINE_LAMBDA {
     const Pack<Isa> old = top;
-    top.value = __builtin_shufflevector(old.value, bottom.value, ((Lane & Size) != 0 ? Lane - Size + lanes : Lane)...);
-    bottom.value = __builtin_shufflevector(old.value, bottom.value, ((Lane & Size) != 0 ? Lane + lanes : Lane + Size)...);
+    top.value = __builtin_shufflevector(old.value, bottom.value,
+                                        ((Lane & Size) != 0 ? Lane - Size + lanes : Lane)...);
+    bottom.value = __builtin_shufflevector(old.value, bottom.value,
+                                           ((Lane & Size) != 0 ? Lane + lanes : Lane + Size)...);
   }(std::make_integer_sequence<int, lanes>{});
 }
 
-/// Transposes as many packs as there are lanes.
-template <class Isa, int Size = 1>
+/// Transposes as many packs as there are lanes. Large blocks go first, so that a caller who needs
+/// only the first few results leaves most of the work dead.
+template <class Isa, int Size = Isa::lanes / 2>
 LINREG_INLINE void transpose(Pack<Isa>* square) {
-  if constexpr (Size < Isa::lanes) {
+  if constexpr (Size > 0) {
     LINREG_UNROLL
     for (int i = 0; i < Isa::lanes; ++i) {
       if ((i & Size) == 0) swap_blocks<Size>(square[i], square[i | Size]);
     }
-    transpose<Isa, 2 * Size>(square);
+    transpose<Isa, Size / 2>(square);
   }
 }
 

@@ -22,11 +22,10 @@ struct Frame {
       : origin(round_up(width, widest_pack), 0.0), scale(origin.size(), 1.0) {}
 
   bool is_scaled() const {
-    return root_scale != 1 || std::any_of(scale.data(), scale.data() + scale.size(), [](double s) { return s != 1; });
+    return root_scale != 1 ||
+           std::any_of(scale.data(), scale.data() + scale.size(), [](double s) { return s != 1; });
   }
 };
-
-inline constexpr Index most_panel_rows = 256;
 
 /// The roots of the weights where there are none.
 alignas(cache_line) inline constexpr std::array<double, most_panel_rows> unit_roots = [] {
@@ -42,7 +41,8 @@ class Packer {
         frame_(frame),
         plan_(plan),
         execution_(execution),
-        strips_(plan.form == Form::inner ? round_up(plan.width, plan.tile.rows) : ceil_div(plan.width, plan.lanes)),
+        strips_(plan.form == Form::inner ? round_up(plan.width, plan.tile.rows)
+                                         : ceil_div(plan.width, plan.lanes)),
         stride_(Panel::stride_for(plan.form, std::min(plan.block, data.rows), plan.lanes)),
         storage_(strips_ * stride_ * (plan.double_word ? 2 : 1)),
         no_shift_(plan.double_word ? frame.origin.size() : 0, 0.0) {
@@ -55,15 +55,19 @@ class Packer {
 
   Panel panel() {
     double* const high = storage_.data();
-    return {plan_.form, plan_.isa, stride_, high, plan_.double_word ? high + strips_ * stride_ : nullptr};
+    return {plan_.form, plan_.isa, stride_, high,
+            plan_.double_word ? high + strips_ * stride_ : nullptr};
   }
   Index strips() const { return strips_; }
-  Index steps(Index rows) const { return plan_.form == Form::inner ? ceil_div(rows, plan_.lanes) : rows; }
+  Index steps(Index rows) const {
+    return plan_.form == Form::inner ? ceil_div(rows, plan_.lanes) : rows;
+  }
 
   /// The cheapest arithmetic that a run of blocks may start with.
   Arithmetic first_choice() const {
     if (!plan_.double_word) return Arithmetic::plain;
-    const bool needs_low_words = data_.weights != nullptr || data_.has_low_words() || frame_.is_scaled();
+    const bool needs_low_words =
+        data_.weights != nullptr || data_.has_low_words() || frame_.is_scaled();
     return needs_low_words ? Arithmetic::two_word : Arithmetic::exact;
   }
 
@@ -90,10 +94,12 @@ class Packer {
     if (plan_.by_rows()) return pack_columns(first, rows, mode, 0, plan_.width);
     const Partition shares{plan_.width, task_rows};
     std::atomic<bool> packed = true;
-    parallel_for(execution_.team(shares.parts(), plan_.work(rows)), shares.parts(), [&](Index share) {
-      const Index left = shares.first(share);
-      if (!pack_columns(first, rows, mode, left, left + shares.size(share))) packed = false;
-    });
+    parallel_for(execution_.team(shares.parts(), plan_.work(rows)), shares.parts(),
+                 [&](Index share) {
+                   const Index left = shares.first(share);
+                   if (!pack_columns(first, rows, mode, left, left + shares.size(share)))
+                     packed = false;
+                 });
     return packed;
   }
 
@@ -112,7 +118,9 @@ class Packer {
     const double* const origin = raw ? no_shift_.data() : frame_.origin.data();
     const double* const root = raw ? unit_roots.data() : roots_.high;
     if (left == 0 && plan_.form == Form::inner) {
-      std::copy_n(root, round_up(rows, widest_pack), to.high);
+      if (root != unit_roots.data() || !holds_ones_)
+        std::copy_n(root, round_up(rows, widest_pack), to.high);
+      holds_ones_ = !raw && root == unit_roots.data() && rows == plan_.block;
     } else if (left == 0) {
       for (Index i = 0; i < rows; ++i) to.high[i * per_strip] = root[i];
     }
@@ -126,10 +134,13 @@ class Packer {
     gather_from(data_.y, 1 + data_.predictors, data_.y.cols);
 
     if (raw) {
-      split_strips(to, {frame_.origin.data(), frame_.scale.data(), roots_, data_.has_low_words(), steps(rows)},
-                   first_strip, last_strip);
+      split_strips(
+          to,
+          {frame_.origin.data(), frame_.scale.data(), roots_, data_.has_low_words(), steps(rows)},
+          first_strip, last_strip);
     }
-    return mode == Arithmetic::plain || bound_strips(to, origin, steps(rows), first_strip, last_strip);
+    return mode == Arithmetic::plain ||
+           bound_strips(to, origin, steps(rows), first_strip, last_strip);
   }
 
   const Dataset& data_;
@@ -142,6 +153,7 @@ class Packer {
   Buffer<> no_shift_;
   Buffer<2 * most_panel_rows> root_storage_{2 * most_panel_rows};
   WordPointer<const double> roots_;
+  bool holds_ones_ = false;  ///< whether the first strip is still all ones
 };
 
 }  // namespace linreg::detail

@@ -64,7 +64,8 @@ void gather_by_element(View<Element> x, Transform transform, const Panel& panel,
 }
 
 /// The vectorized part of `gather`, for whole packs along the panel's vector axis, which is the
-/// rows of `x`. One of x's strides is 1. `finish(pack, of_line(col), row, col)` transforms and stores a pack.
+/// rows of `x`. One of x's strides is 1. `finish(pack, of_line(col), row, col)` transforms and
+/// stores a pack.
 template <class Isa, class Element>
 LINREG_INLINE void gather_packs(View<Element> x, const auto& of_line, const auto& finish) {
   using P = Pack<Isa>;
@@ -76,18 +77,26 @@ LINREG_INLINE void gather_packs(View<Element> x, const auto& of_line, const auto
     }
     return;
   }
-  for (Index i = 0; i < x.rows; i += P::lanes) {
-    for (Index j = 0; j < x.cols; j += P::lanes) {
-      const Index count = std::min<Index>(P::lanes, x.cols - j);
-      P square[P::lanes];
-      LINREG_UNROLL
-      for (int k = 0; k < P::lanes; ++k) square[k] = P::load(x.data + (i + k) * x.row_stride + j, count);
-      transpose(square);
-      LINREG_UNROLL
-      for (int k = 0; k < P::lanes; ++k) {
-        if (k < count) finish(square[k], of_line(j + k), i, j + k);
-      }
+  const auto transposed = [&]<int Most>(Index i, Index j, Index count) LINREG_INLINE_LAMBDA {
+    P square[P::lanes];
+    LINREG_UNROLL
+    for (int k = 0; k < P::lanes; ++k)
+      square[k] = P::load(x.data + (i + k) * x.row_stride + j, count);
+    transpose(square);
+    LINREG_UNROLL
+    for (int k = 0; k < Most; ++k) {
+      if (k < count) finish(square[k], of_line(j + k), i, j + k);
     }
+  };
+  if constexpr (P::lanes == 8) {
+    if (x.cols <= 3) {
+      for (Index i = 0; i < x.rows; i += P::lanes) transposed.template operator()<3>(i, 0, x.cols);
+      return;
+    }
+  }
+  for (Index i = 0; i < x.rows; i += P::lanes) {
+    for (Index j = 0; j < x.cols; j += P::lanes)
+      transposed.template operator()<P::lanes>(i, j, std::min<Index>(P::lanes, x.cols - j));
   }
 }
 
@@ -103,9 +112,11 @@ void gather(View<Element> x, Transform transform, const Panel& panel, Index firs
       dispatch(panel.isa, [x = x.middle_rows(0, body), transform, to,
                            stride = panel.stride]<class Isa>() LINREG_INLINE_LAMBDA {
         using P = Pack<Isa>;
-        gather_packs<Isa>(x, [&](Index j) LINREG_INLINE_LAMBDA { return P::all(transform.origin[j]); }, [&](const P& pack, const P& origin, Index i, Index j) LINREG_INLINE_LAMBDA {
-          ((pack - origin) * P::load(transform.root + i)).store(to + j * stride + i);
-        });
+        gather_packs<Isa>(
+            x, [&](Index j) LINREG_INLINE_LAMBDA { return P::all(transform.origin[j]); },
+            [&](const P& pack, const P& origin, Index i, Index j) LINREG_INLINE_LAMBDA {
+              ((pack - origin) * P::load(transform.root + i)).store(to + j * stride + i);
+            });
       });
       if (body == x.rows) return;
       Panel rest = panel;
@@ -117,13 +128,16 @@ void gather(View<Element> x, Transform transform, const Panel& panel, Index firs
     if (contiguous && x.cols >= head + lanes) {
       const Index body = (x.cols - head) & -lanes;
       double* const to = panel.high + panel.column_offset(first_col + head);
-      dispatch(panel.isa, [x = x.middle_cols(head, body).transposed(), origin = transform.origin + head,
-                           root = transform.root, to,
+      dispatch(panel.isa, [x = x.middle_cols(head, body).transposed(),
+                           origin = transform.origin + head, root = transform.root, to,
                            stride = panel.stride]<class Isa>() LINREG_INLINE_LAMBDA {
         using P = Pack<Isa>;
-        gather_packs<Isa>(x, [&](Index i) LINREG_INLINE_LAMBDA { return P::all(root[i]); }, [&](const P& pack, const P& row_root, Index j, Index i) LINREG_INLINE_LAMBDA {
-          ((pack - P::load(origin + j)) * row_root).store(to + j * (stride / P::lanes) + i * P::lanes);
-        });
+        gather_packs<Isa>(
+            x, [&](Index i) LINREG_INLINE_LAMBDA { return P::all(root[i]); },
+            [&](const P& pack, const P& row_root, Index j, Index i) LINREG_INLINE_LAMBDA {
+              ((pack - P::load(origin + j)) * row_root)
+                  .store(to + j * (stride / P::lanes) + i * P::lanes);
+            });
       });
       const Index done = head + body;
       gather_by_element(x.middle_cols(0, head), transform, panel, first_col);

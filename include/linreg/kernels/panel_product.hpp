@@ -9,7 +9,8 @@
 namespace linreg::detail {
 
 template <class Isa, Form Lie, Arithmetic Mode>
-inline constexpr TileShape tile_of = tile_shape(Lie, Mode != Arithmetic::plain, Isa::lanes, Isa::registers);
+inline constexpr TileShape tile_of =
+    tile_shape(Lie, Mode != Arithmetic::plain, Isa::lanes, Isa::registers);
 
 /// The inner form's sums before their lanes are added: a square matrix of packs.
 struct Partials {
@@ -19,18 +20,20 @@ struct Partials {
 
 /// Inner form. Adds to the upper triangle of `partials`.
 template <Arithmetic Mode>
-void multiply_inner(const Panel& panel, Index width, Index steps, Partials partials, Prefetcher& ahead) {
+void multiply_inner(const Panel& panel, Index width, Index steps, Partials partials,
+                    Prefetcher& ahead) {
   dispatch(panel.isa, [=, &ahead]<class Isa>() LINREG_INLINE_LAMBDA {
     constexpr int side = tile_of<Isa, Form::inner, Mode>.rows;
     // A few last columns are cheaper one at a time than padded to a square.
     const Index squared = side > 2 && width % side <= side / 2 ? width - width % side : width;
     const Index groups = ceil_div(squared, side);
-    ahead.plan(steps * Isa::lanes * Index{sizeof(double)}, groups * (groups + 1) / 2);
+    ahead.start_block(steps * Isa::lanes * Index{sizeof(double)}, groups * (groups + 1) / 2);
     Stretches stretches;
     for (Index i = 0; i < width; i += side) {
       for (Index j = i; j < width; j += j < squared ? side : 1) {
         const TileJob job{i * panel.stride, j * panel.stride, steps,
-                          partials.packs + (i * partials.side + j) * Isa::lanes, partials.side * Isa::lanes};
+                          partials.packs + (i * partials.side + j) * Isa::lanes,
+                          partials.side * Isa::lanes};
         if (j < squared) ahead.next(stretches);
         if constexpr (side > 2) {
           if (j >= squared) {
@@ -61,7 +64,9 @@ inline void fold_partials(InstructionSet isa, Partials partials, WordMatrix& sum
           row.high[j] += sum_lanes(high);
           continue;
         }
-        const DoubleWord sum = packs.low == nullptr ? DoubleWord(sum_lanes(high))
+        const DoubleWord sum =
+            packs.low == nullptr
+                ? DoubleWord(sum_lanes(high))
                 : sum_lanes(Words<Pack<Isa>>{high, Pack<Isa>::load(packs.low + j * Isa::lanes)});
         row.set(j, row.get<DoubleWord>(j) + sum);
       }
@@ -80,13 +85,15 @@ struct Region {
 /// Outer form. Adds the part of `region` that is on or above the diagonal to `sums`, whose rows
 /// are padded to whole tiles.
 template <Arithmetic Mode>
-void multiply_outer(const Panel& panel, Region region, Index steps, WordMatrix& sums, Prefetcher& ahead) {
+void multiply_outer(const Panel& panel, Region region, Index steps, WordMatrix& sums,
+                    Prefetcher& ahead) {
   const WordPointer<double> out = sums.row(0);
   dispatch(panel.isa, [=, out_stride = sums.stride(), &ahead]<class Isa>() LINREG_INLINE_LAMBDA {
     constexpr TileShape tile = tile_of<Isa, Form::outer, Mode>;
     constexpr Index lanes = Isa::lanes;
     const Index end = ceil_div(region.right, lanes);
-    ahead.plan(steps * Index{sizeof(double)}, end * end * lanes * 2 / (5 * tile.rows * tile.cols) + 1);
+    ahead.start_block(steps * Index{sizeof(double)},
+                      end * end * lanes * 2 / (5 * tile.rows * tile.cols) + 1);
     Stretches stretches;
     for (Index i = region.top; i < region.bottom; i += tile.rows) {
       for (Index strip = std::max(i, region.left) / lanes; strip < end;) {

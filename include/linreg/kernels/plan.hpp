@@ -18,7 +18,7 @@ struct Plan {
   Form form = width <= widest_inner_form ? Form::inner : Form::outer;
   int lanes = lanes_of(isa);
   TileShape tile = tile_shape(form, double_word, lanes, registers_of(isa));
-  Index block = panel_rows(form, double_word, lanes);
+  Index block = panel_rows(form, double_word, lanes, width);
 
   bool by_rows() const { return width <= widest_split_by_rows; }
 
@@ -31,8 +31,10 @@ struct Plan {
   }
 
   Partition tasks(Index rows) const {
-    const double wanted = std::clamp(work(rows) / least_task_work, 1.0, double{most_row_tasks});
-    const Index count = by_rows() ? static_cast<Index>(std::bit_floor(static_cast<unsigned>(wanted))) : 1;
+    const Index most = std::clamp<Index>(rows / least_task_rows, 2, most_row_tasks);
+    const double wanted = std::clamp(work(rows) / least_task_work, 1.0, static_cast<double>(most));
+    const Index count =
+        by_rows() ? static_cast<Index>(std::bit_floor(static_cast<unsigned>(wanted))) : 1;
     const Index length = count == 1 ? rows : round_up(ceil_div(rows, count), widest_pack);
     return {rows, form == Form::outer && !double_word ? std::min(length, run_rows()) : length};
   }

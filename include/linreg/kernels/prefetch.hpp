@@ -18,20 +18,24 @@ struct Footprint {
   Index runs = 0;
   Index bytes = 0;
   Index stride = 0;
+  Index advance = 0;  ///< from this block to the next
 };
 
 template <class Element>
 Footprint footprint_of(View<Element> x) {
   constexpr Index size = sizeof(Element);
   const auto start = reinterpret_cast<std::uintptr_t>(x.data);
-  if (x.row_stride == 1) return {start, x.cols, x.rows * size, x.col_stride * size};
+  if (x.row_stride == 1) return {start, x.cols, x.rows * size, x.col_stride * size, x.rows * size};
   const bool nearly_dense = x.col_stride == 1 && x.row_stride > 0 && x.row_stride <= 2 * x.cols + 8;
-  return nearly_dense ? Footprint{start, 1, x.rows * x.row_stride * size, 0} : Footprint{};
+  return nearly_dense
+             ? Footprint{start, 1, x.rows * x.row_stride * size, 0, x.rows * x.row_stride * size}
+             : Footprint{};
 }
 
 LINREG_INLINE void prefetch([[maybe_unused]] std::uintptr_t address) {
 #if defined(__GNUC__)
-  __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 3);  // NOLINT(performance-no-int-to-ptr)
+  __builtin_prefetch(reinterpret_cast<const void*>(address), 0,
+                     3);  // NOLINT(performance-no-int-to-ptr)
 #endif
 }
 
@@ -42,7 +46,8 @@ struct Stretches {
   int count = 0;
 
   LINREG_INLINE void fetch(Index byte) const {
-    for (int i = 0; i < count; ++i) prefetch(start[static_cast<std::size_t>(i)] + static_cast<std::uintptr_t>(byte));
+    for (int i = 0; i < count; ++i)
+      prefetch(start[static_cast<std::size_t>(i)] + static_cast<std::uintptr_t>(byte));
   }
 };
 
@@ -52,18 +57,27 @@ class Prefetcher {
     if (footprint.runs > 0) pending_[count_++] = footprint;
   }
 
-  /// Plans to hand out everything, in stretches of `bytes`, over `calls` calls of `next`.
-  void plan(Index bytes, Index calls) {
+  /// Moves on to the next block, and plans to hand it out in stretches of `bytes`, over `calls`
+  /// calls of `next`. The first plan holds for all blocks.
+  void start_block(Index bytes, Index calls) {
+    for (std::size_t i = 0; i < count_; ++i)
+      pending_[i].start += static_cast<std::uintptr_t>(pending_[i].advance);
+    current_ = 0;
+    run_ = offset_ = credit_ = 0;
+    if (bytes_ != 0) return;
     bytes_ = bytes;
     calls_ = calls;
-    for (std::size_t i = 0; i < count_; ++i) total_ += pending_[i].runs * ceil_div(pending_[i].bytes, bytes);
+    for (std::size_t i = 0; i < count_; ++i)
+      total_ += pending_[i].runs * ceil_div(pending_[i].bytes, bytes);
   }
 
   [[gnu::noinline]] void next(Stretches& out) {
     out.count = 0;
-    for (credit_ += total_; credit_ > 0 && current_ < count_ && out.count < Stretches::most; credit_ -= calls_) {
+    for (credit_ += total_; credit_ > 0 && current_ < count_ && out.count < Stretches::most;
+         credit_ -= calls_) {
       const Footprint& footprint = pending_[current_];
-      out.start[static_cast<std::size_t>(out.count++)] = footprint.start + static_cast<std::uintptr_t>(run_ * footprint.stride + offset_);
+      out.start[static_cast<std::size_t>(out.count++)] =
+          footprint.start + static_cast<std::uintptr_t>(run_ * footprint.stride + offset_);
       offset_ += bytes_;
       if (offset_ < footprint.bytes) continue;
       offset_ = 0;

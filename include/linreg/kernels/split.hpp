@@ -23,7 +23,8 @@ struct WeightTally {
 
 /// Replaces each of `count` weights, a multiple of the widest pack, by √weight · scale. A negative
 /// weight becomes NaN, which shows in the sums.
-inline WeightTally take_roots(InstructionSet isa, WordPointer<double> weights, Index count, double scale) {
+inline WeightTally take_roots(InstructionSet isa, WordPointer<double> weights, Index count,
+                              double scale) {
   return dispatch(isa, [=]<class Isa>() LINREG_INLINE_LAMBDA {
     using P = Pack<Isa>;
     const P zero = P::zero();
@@ -55,8 +56,8 @@ inline WeightTally take_roots(InstructionSet isa, WordPointer<double> weights, I
   });
 }
 
-/// `values` as they apply to pack `i` of a strip, or of a column of strips: `along` the pack's lanes
-/// or the same in all.
+/// `values` as they apply to pack `i` of a strip, or of a column of strips: `along` the pack's
+/// lanes or the same in all.
 template <class Isa>
 LINREG_INLINE Pack<Isa> spread(const double* values, Index i, bool along) {
   return along ? Pack<Isa>::load(values + i * Isa::lanes) : Pack<Isa>::all(values[i]);
@@ -64,7 +65,8 @@ LINREG_INLINE Pack<Isa> spread(const double* values, Index i, bool along) {
 
 /// Stores the bound that `multiply_tile` needs after each of the strips. Returns whether the panel
 /// holds x − origin exactly, as it does where the origin is 0 or within a factor of two of x.
-inline bool bound_strips(const Panel& panel, const double* origin, Index steps, Index first, Index last) {
+inline bool bound_strips(const Panel& panel, const double* origin, Index steps, Index first,
+                         Index last) {
   return dispatch(panel.isa, [=]<class Isa>() LINREG_INLINE_LAMBDA {
     using P = Pack<Isa>;
     P excess = P::zero();
@@ -93,10 +95,16 @@ inline bool bound_strips(const Panel& panel, const double* origin, Index steps, 
 
 struct SplitRequest {
   const double* origin;
-  const double* scale;              ///< powers of two
-  WordPointer<const double> root;   ///< with no low words if all roots are 1
-  bool has_low_words;               ///< whether the panel's low plane is an input too
-  Index steps;                      ///< vectors in a strip
+  const double* scale;             ///< powers of two
+  WordPointer<const double> root;  ///< with no low words if all roots are 1
+  bool has_low_words;              ///< whether the panel's low plane is an input too
+  Index steps;                     ///< vectors in a strip
+
+  /// Whether a column came as double words that need no change.
+  bool is_finished(Index column) const {
+    return column > 0 && has_low_words && root.low == nullptr && origin[column] == 0 &&
+           scale[column] == 1;
+  }
 };
 
 /// Turns the raw x in some strips into (x − origin) · scale · root in double words.
@@ -105,6 +113,7 @@ inline void split_strips(const Panel& panel, const SplitRequest& request, Index 
     using P = Pack<Isa>;
     const bool inner = panel.form == Form::inner;
     for (Index strip = first; strip < last; ++strip) {
+      if (inner && request.is_finished(strip)) continue;
       double* const high = panel.high + strip * panel.stride;
       double* const low = panel.low + strip * panel.stride;
       const P shift = P::zero() - spread<Isa>(request.origin, strip, !inner);
@@ -113,7 +122,8 @@ inline void split_strips(const Panel& panel, const SplitRequest& request, Index 
         const Index at = step * P::lanes;
         Words<P> z = two_sum(P::load(high + at), shift);
         if (request.has_low_words) z = two_sum(z.high, z.low + P::load(low + at));
-        // The factors are joined first, so that a zero weight cancels even a value that would overflow.
+        // The factors are joined first, so that a zero weight cancels even a value that would
+        // overflow.
         const P factor = rounded(spread<Isa>(request.root.high, step, inner) * scale);
         if (request.root.low != nullptr) {
           z = loose_product(z, {factor, spread<Isa>(request.root.low, step, inner) * scale});

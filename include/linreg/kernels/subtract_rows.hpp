@@ -14,7 +14,8 @@ struct RowCombination {
 };
 
 template <class Isa, Precision Real, int Packs, bool Assign>
-LINREG_INLINE void subtract_packs(WordPointer<double> target, const RowCombination& terms, Index at) {
+LINREG_INLINE void subtract_packs(WordPointer<double> target, const RowCombination& terms,
+                                  Index at) {
   using P = Pack<Isa>;
   Words<P> sums[Packs];
   LINREG_UNROLL
@@ -27,8 +28,9 @@ LINREG_INLINE void subtract_packs(WordPointer<double> target, const RowCombinati
       if constexpr (std::same_as<Real, double>) {
         sums[i].high = multiply_add(factor, P::load(terms.rows.high + from), sums[i].high);
       } else {
-        const Words<P> term = loose_product({factor, P::all(terms.factors.low[k])},
-                                            load_words<Isa>(terms.rows.high + from, terms.rows.low + from));
+        const Words<P> term =
+            loose_product({factor, P::all(terms.factors.low[k])},
+                          load_words<Isa>(terms.rows.high + from, terms.rows.low + from));
         const Words<P> sum = two_sum(sums[i].high, term.high);
         sums[i] = {sum.high, sums[i].low + (sum.low + term.low)};
       }
@@ -43,7 +45,8 @@ LINREG_INLINE void subtract_packs(WordPointer<double> target, const RowCombinati
       (P::load(target.high + to) - sums[i].high).store(target.high + to);
     } else {
       const Words<P> negated{P::zero() - sums[i].high, P::zero() - sums[i].low};
-      store_words(add(load_words<Isa>(target.high + to, target.low + to), negated), target.high + to, target.low + to);
+      store_words(add(load_words<Isa>(target.high + to, target.low + to), negated),
+                  target.high + to, target.low + to);
     }
   }
 }
@@ -57,7 +60,8 @@ void subtract_rows(InstructionSet isa, WordPointer<double> target, const RowComb
     Index at = begin & -lanes;
     // Doubles need eight sums in flight to hide the latency; double words have enough work in one.
     if constexpr (std::same_as<Real, double>) {
-      for (; at + 7 * lanes < end; at += 8 * lanes) subtract_packs<Isa, Real, 8, Assign>(target, terms, at);
+      for (; at + 7 * lanes < end; at += 8 * lanes)
+        subtract_packs<Isa, Real, 8, Assign>(target, terms, at);
     }
     for (; at < end; at += lanes) subtract_packs<Isa, Real, 1, Assign>(target, terms, at);
   });

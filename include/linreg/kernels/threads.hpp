@@ -76,7 +76,9 @@ inline void run_team(int team, Index tasks, const void* task, void (*call)(const
 template <class Task>
 void parallel_for([[maybe_unused]] int team, Index tasks, const Task& task) {
 #if defined(_OPENMP)
-  if (team > 1) return run_team(team, tasks, &task, [](const void* erased, Index i) { (*static_cast<const Task*>(erased))(i); });
+  if (team > 1)
+    return run_team(team, tasks, &task,
+                    [](const void* erased, Index i) { (*static_cast<const Task*>(erased))(i); });
 #endif
   for (Index i = 0; i < tasks; ++i) task(i);
 }
@@ -127,7 +129,8 @@ inline constexpr Index most_reading_tasks = 32;
 inline Partition reading_tasks(Index rows, Index cols) {
   const double wanted = work_of_reading(rows, cols) / (2 * Execution::work_per_thread);
   if (wanted < 2) return {rows, rows};
-  const auto count = std::bit_floor(static_cast<unsigned>(std::min(wanted, double{most_reading_tasks})));
+  const auto count =
+      std::bit_floor(static_cast<unsigned>(std::min(wanted, double{most_reading_tasks})));
   return {rows, round_up(ceil_div(rows, count), 64)};
 }
 
@@ -136,9 +139,10 @@ auto sum_over_rows(Execution execution, Index rows, Index cols, const auto& task
   const Partition runs = reading_tasks(rows, cols);
   if (runs.parts() == 1) return task(Index{0}, rows);
   std::vector<decltype(task(rows, rows))> parts(static_cast<std::size_t>(runs.parts()));
-  parallel_for(execution.team(runs.parts(), work_of_reading(rows, cols)), runs.parts(), [&](Index run) {
-    parts[static_cast<std::size_t>(run)] = task(runs.first(run), runs.size(run));
-  });
+  parallel_for(execution.team(runs.parts(), work_of_reading(rows, cols)), runs.parts(),
+               [&](Index run) {
+                 parts[static_cast<std::size_t>(run)] = task(runs.first(run), runs.size(run));
+               });
   auto total = std::move(parts[0]);
   for (std::size_t run = 1; run < parts.size(); ++run) total += parts[run];
   return total;

@@ -37,7 +37,8 @@ LINREG_INLINE void add_product(Words<Pack<Isa>>& sum, const Words<Pack<Isa>>& a,
   }
 }
 
-/// Left operand i of a tile: a strip of its own in the inner form, one lane of a strip in the outer.
+/// Left operand i of a tile: a strip of its own in the inner form, one lane of a strip in the
+/// outer.
 template <class Isa, Form Lie>
 LINREG_INLINE Pack<Isa> left_operand(const double* first, Index i, [[maybe_unused]] Index stride) {
   if constexpr (Lie == Form::inner) {
@@ -91,7 +92,9 @@ LINREG_INLINE void multiply_tile(const Panel& panel, const TileJob& job, const S
       sums[i][j].high = P::zero();
       if constexpr (Mode != Arithmetic::plain) {
         const double* const bounds = panel.high + panel.bound_offset();
-        sums[i][j] = {rounded(left_operand<Isa, Lie>(bounds + job.left, i, stride) * P::load(bounds + job.right + j * stride)), P::zero()};
+        sums[i][j] = {rounded(left_operand<Isa, Lie>(bounds + job.left, i, stride) *
+                              P::load(bounds + job.right + j * stride)),
+                      P::zero()};
       }
     }
   }
@@ -106,7 +109,8 @@ LINREG_INLINE void multiply_tile(const Panel& panel, const TileJob& job, const S
     LINREG_UNROLL
     for (int j = 0; j < Cols; ++j) {
       b[j].high = P::load(panel.high + job.right + j * stride + at);
-      if constexpr (Mode == Arithmetic::two_word) b[j].low = P::load(panel.low + job.right + j * stride + at);
+      if constexpr (Mode == Arithmetic::two_word)
+        b[j].low = P::load(panel.low + job.right + j * stride + at);
     }
     LINREG_UNROLL
     for (int i = 0; i < Rows; ++i) {
@@ -116,7 +120,8 @@ LINREG_INLINE void multiply_tile(const Panel& panel, const TileJob& job, const S
         if constexpr (Mode == Arithmetic::two_word) a.low = b[i].low;
       } else {
         a.high = left_operand<Isa, Lie>(panel.high + job.left + at, i, stride);
-        if constexpr (Mode == Arithmetic::two_word) a.low = left_operand<Isa, Lie>(panel.low + job.left + at, i, stride);
+        if constexpr (Mode == Arithmetic::two_word)
+          a.low = left_operand<Isa, Lie>(panel.low + job.left + at, i, stride);
       }
       LINREG_UNROLL
       for (int j = 0; j < Cols; ++j) {
@@ -126,7 +131,8 @@ LINREG_INLINE void multiply_tile(const Panel& panel, const TileJob& job, const S
     at += P::lanes;
   } while (at < job.steps * P::lanes);
 
-  [[maybe_unused]] Words<P> stored[Rows * Cols];  // in memory, so that `commit_tile` can be a short loop
+  [[maybe_unused]] Words<P>
+      stored[Rows * Cols];  // in memory, so that `commit_tile` can be a short loop
   LINREG_UNROLL
   for (int i = 0; i < Rows; ++i) {
     LINREG_UNROLL
@@ -141,7 +147,8 @@ LINREG_INLINE void multiply_tile(const Panel& panel, const TileJob& job, const S
       }
     }
   }
-  if constexpr (Mode != Arithmetic::plain) commit_tile<Isa, Lie>(panel, job, stored, Rows, Cols, Triangle);
+  if constexpr (Mode != Arithmetic::plain)
+    commit_tile<Isa, Lie>(panel, job, stored, Rows, Cols, Triangle);
 }
 
 }  // namespace linreg::detail

@@ -52,7 +52,7 @@ class WordMatrix {
  public:
   WordMatrix() = default;
   /// All zeros.
-  WordMatrix(Index rows, Index cols, bool double_word)
+  [[gnu::noinline]] WordMatrix(Index rows, Index cols, bool double_word)
       : rows_(rows),
         cols_(cols),
         stride_(stride_for(cols)),
@@ -110,7 +110,7 @@ class WordMatrix {
   Index cols_ = 0;
   Index stride_ = 0;
   Index plane_ = 0;
-  Buffer<256> words_;
+  Buffer<384> words_;
 };
 
 }  // namespace linreg::detail

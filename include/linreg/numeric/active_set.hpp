@@ -7,6 +7,7 @@
 #pragma once
 
 #include <Eigen/Cholesky>
+#include <Eigen/Core>
 #include <Eigen/Jacobi>
 #include <algorithm>
 #include <cmath>
@@ -14,13 +15,16 @@
 #include <vector>
 
 #include "linreg/base/errors.hpp"
-#include "linreg/core/types.hpp"
+#include "linreg/kernels/triangular.hpp"
 
 namespace linreg::detail {
 
 template <class Real>
 class ActiveSet {
  public:
+  using Vector = Eigen::VectorX<Real>;
+  using Matrix = Eigen::MatrixX<Real>;
+
   struct Variable {
     Real l1 = 0;
     Real l2 = 0;
@@ -32,20 +36,18 @@ class ActiveSet {
   /// unit diagonal, and b no element above 1.
   static constexpr Real tolerance = 2e-14;
 
-  const Vector<Real>& beta() const { return beta_; }
+  const Vector& beta() const { return beta_; }
 
   /// Starts from the last solution. H is the top left corner of `h`, and may have grown since.
-  void minimize(const Matrix<Real>& h, const Vector<Real>& b, const std::vector<Variable>& variables) {
+  void minimize(const Matrix& h, const Vector& b, const std::vector<Variable>& variables) {
     adopt(h, variables);
-    for (Index round = 0; round < 200 + 10 * size(); ++round) {
-      Vector<Real> descent = b.head(size());
-      for (Index j = 0; j < size(); ++j) {
-        if (beta_(j) != 0) descent -= beta_(j) * h.col(j).head(size());
-        descent(j) -= variable(j).l2 * beta_(j);
-      }
+    for (Index round = 0; round < 200 + 20 * size(); ++round) {
+      Vector descent = b.head(size());
+      subtract_sparse_product(isa_, corner(h, size()), beta_.data(), descent.data());
+      for (Index j = 0; j < size(); ++j) descent(j) -= variable(j).l2 * beta_(j);
       const Real noise = tolerance * (1 + beta_.template lpNorm<1>());
       const bool freed = free_violators(h, descent, noise);
-      Vector<Real> pull(std::ssize(free_));
+      Vector pull(std::ssize(free_));
       Real excess = 0;
       for (Index k = 0; k < pull.size(); ++k) {
         const Variable& v = variable(free(k).index);
@@ -55,7 +57,8 @@ class ActiveSet {
       if (!freed && excess <= 0) return;
       step(std::move(pull));
     }
-    fail<NotConverged>("the active-set method did not converge; the columns may be too nearly dependent");
+    fail<NotConverged>(
+        "the active-set method did not converge; the columns may be too nearly dependent");
   }
 
  private:
@@ -71,45 +74,57 @@ class ActiveSet {
   Index size() const { return beta_.size(); }
   const Variable& variable(Index j) const { return variables_[static_cast<std::size_t>(j)]; }
   const Free& free(Index k) const { return free_[static_cast<std::size_t>(k)]; }
-  auto factor(Index count) { return factor_.topLeftCorner(count, count).template triangularView<Eigen::Upper>(); }
+  static View<Real> corner(const Matrix& matrix, Index count) {
+    return {matrix.data(), count, count, 1, matrix.rows()};
+  }
 
-  void adopt(const Matrix<Real>& h, const std::vector<Variable>& variables) {
-    const bool stale = std::ranges::any_of(free_, [&](const Free& f) { return variables[static_cast<std::size_t>(f.index)].l2 != variable(f.index).l2; });
+  void adopt(const Matrix& h, const std::vector<Variable>& variables) {
+    const bool stale = std::ranges::any_of(free_, [&](const Free& f) {
+      return variables[static_cast<std::size_t>(f.index)].l2 != variable(f.index).l2;
+    });
     const Index known = size();
     variables_ = variables;
     beta_.conservativeResize(std::ssize(variables));
-    for (Index j = known; j < size(); ++j) beta_(j) = std::clamp<Real>(0, variable(j).lower, variable(j).upper);
+    for (Index j = known; j < size(); ++j)
+      beta_(j) = std::clamp<Real>(0, variable(j).lower, variable(j).upper);
     if (!stale) return;
     const Index count = std::ssize(free_);
-    Matrix<Real> block = Matrix<Real>::NullaryExpr(count, count, [&](Index i, Index j) { return h(free(i).index, free(j).index); });
+    Matrix block = Matrix::NullaryExpr(
+        count, count, [&](Index i, Index j) { return h(free(i).index, free(j).index); });
     for (Index k = 0; k < count; ++k) block(k, k) += variable(free(k).index).l2 + 10 * damping;
-    factor_.topLeftCorner(count, count) = Eigen::LLT<Eigen::Ref<Matrix<Real>>>(block).matrixU();
+    factor_.topLeftCorner(count, count) = Eigen::LLT<Eigen::Ref<Matrix>>(block).matrixU();
   }
 
   /// Frees the worst first, and not too many, since most of a large batch would only rest again.
-  bool free_violators(const Matrix<Real>& h, const Vector<Real>& descent, Real noise) {
+  bool free_violators(const Matrix& h, const Vector& descent, Real noise) {
     std::vector<bool> is_free(variables_.size());
     for (const Free& f : free_) is_free[static_cast<std::size_t>(f.index)] = true;
     std::vector<Free> violators;
-    const auto violation = [&](const Free& f) { return f.sign * descent(f.index) - variable(f.index).l1; };
+    const auto violation = [&](const Free& f) {
+      return f.sign * descent(f.index) - variable(f.index).l1;
+    };
     for (Index j = 0; j < size(); ++j) {
       const Free f{j, descent(j) > 0 ? Real{1} : Real{-1}};
-      const bool has_room = f.sign > 0 ? beta_(j) < variable(j).upper : beta_(j) > variable(j).lower;
-      if (!is_free[static_cast<std::size_t>(j)] && has_room && violation(f) > noise) violators.push_back(f);
+      const bool has_room =
+          f.sign > 0 ? beta_(j) < variable(j).upper : beta_(j) > variable(j).lower;
+      if (!is_free[static_cast<std::size_t>(j)] && has_room && violation(f) > noise)
+        violators.push_back(f);
     }
     std::ranges::stable_sort(violators, std::greater<>(), violation);
-    violators.resize(std::min(violators.size(), 8 + free_.size() / 2));
+    violators.resize(std::min(violators.size(), 4 + free_.size() / 32));
     for (const Free& f : violators) insert(h, f);
     return !violators.empty();
   }
 
-  void insert(const Matrix<Real>& h, const Free& entering) {
+  void insert(const Matrix& h, const Free& entering) {
     const Index count = std::ssize(free_);
     if (count == factor_.cols()) factor_.conservativeResize(2 * count + 16, 2 * count + 16);
-    Vector<Real> column = Vector<Real>::NullaryExpr(count, [&](Index k) { return h(free(k).index, entering.index); });
-    factor(count).transpose().solveInPlace(column);
+    Vector column =
+        Vector::NullaryExpr(count, [&](Index k) { return h(free(k).index, entering.index); });
+    solve_transposed(isa_, corner(factor_, count), column.data());
     factor_.col(count).head(count) = column;
-    const Real pivot = h(entering.index, entering.index) + variable(entering.index).l2 - column.squaredNorm();
+    const Real pivot =
+        h(entering.index, entering.index) + variable(entering.index).l2 - column.squaredNorm();
     factor_(count, count) = std::sqrt(std::max(pivot + damping, damping));
     free_.push_back(entering);
   }
@@ -118,7 +133,8 @@ class ActiveSet {
   void remove(Index place) {
     const Index count = std::ssize(free_) - 1;
     free_.erase(free_.begin() + place);
-    for (Index j = place; j < count; ++j) factor_.col(j).head(j + 2) = factor_.col(j + 1).head(j + 2);
+    for (Index j = place; j < count; ++j)
+      factor_.col(j).head(j + 2) = factor_.col(j + 1).head(j + 2);
     for (Index i = place; i < count; ++i) {
       Eigen::JacobiRotation<Real> rotation;
       rotation.makeGivens(factor_(i, i), factor_(i + 1, i));
@@ -127,11 +143,12 @@ class ActiveSet {
   }
 
   /// Goes to the minimum over the free variables, letting rest those that are in the way.
-  void step(Vector<Real> pull) {
+  void step(Vector pull) {
     while (pull.size() > 0) {
       const Index count = pull.size();
-      Vector<Real> direction = factor(count).transpose().solve(pull);
-      factor(count).solveInPlace(direction);
+      Vector direction = pull;
+      solve_transposed(isa_, corner(factor_, count), direction.data());
+      solve_upper(isa_, corner(factor_, count), direction.data());
       const auto limit = [&](Index k) {
         const Variable& v = variable(free(k).index);
         if (v.l1 > 0 && direction(k) * free(k).sign < 0) return Real{0};
@@ -156,9 +173,10 @@ class ActiveSet {
   }
 
   std::vector<Variable> variables_;
-  Vector<Real> beta_;
+  Vector beta_;
   std::vector<Free> free_;
-  Matrix<Real> factor_;
+  Matrix factor_;
+  InstructionSet isa_ = best_instruction_set();
 };
 
 }  // namespace linreg::detail

@@ -23,12 +23,14 @@ Real f_tail(Real f, Real numerator_df, Real denominator_df) {
   // The incomplete beta function loses about as many digits as the degrees of freedom have. By
   // here, Bartlett's correction to the limiting χ² is the more accurate.
   if (denominator_df > 1e6 * numerator_df || denominator_df > 1e10) {
-    const Real chi_squared = (denominator_df + numerator_df / 2 - 1) * std::log1p(numerator_df * f / denominator_df);
+    const Real chi_squared =
+        (denominator_df + numerator_df / 2 - 1) * std::log1p(numerator_df * f / denominator_df);
     if (numerator_df == 1) return std::erfc(std::sqrt(chi_squared / 2));
     return Eigen::numext::igammac(numerator_df / 2, chi_squared / 2);
   }
   const Real ratio = numerator_df * f / denominator_df;
-  if (f < 1) return 1 - Eigen::numext::betainc(numerator_df / 2, denominator_df / 2, ratio / (1 + ratio));
+  if (f < 1)
+    return 1 - Eigen::numext::betainc(numerator_df / 2, denominator_df / 2, ratio / (1 + ratio));
   return Eigen::numext::betainc(denominator_df / 2, numerator_df / 2, 1 / (1 + ratio));
 }
 
@@ -52,7 +54,8 @@ Real t_critical(Real level, Real df) {
     a = std::exchange(b, b + std::numbers::ln2);
     at_a = std::exchange(at_b, excess(b));
   }
-  for (int iteration = 0; iteration < 100 && std::abs(b - a) > 1e-14 && std::abs(at_b) > 1e-15; ++iteration) {
+  for (int iteration = 0; iteration < 100 && std::abs(b - a) > 1e-14 && std::abs(at_b) > 1e-15;
+       ++iteration) {
     const Real next = b - at_b * (b - a) / (at_b - at_a);
     const Real at_next = excess(next);
     if ((at_next > 0) == (at_b > 0)) {

@@ -14,13 +14,46 @@
 
 namespace linreg::detail {
 
+/// The result of an elimination in either precision.
+class Factors {
+ public:
+  Index size() const { return size_; }
+  bool is_pivot(Index j) const { return reciprocals_.at(0, j) != 0; }
+  /// Dⱼ. Rounding can leave it slightly negative where it should be zero.
+  template <Precision Real = double>
+  Real residual_square(Index j) const {
+    return rows_.at<Real>(j, j);
+  }
+  /// 1 / Dⱼ for a pivot, and otherwise 0.
+  template <Precision Real = double>
+  Real reciprocal(Index j) const {
+    return reciprocals_.at<Real>(0, j);
+  }
+  /// Row j of L⁻¹.
+  WordPointer<const double> coefficients(Index j) const { return rows_.row(j) + size_; }
+  /// The product of column j with the residual of column k ≤ j.
+  template <Precision Real = double>
+  Real residual_product(Index k, Index j) const {
+    return rows_.at<Real>(k, j);
+  }
+
+ protected:
+  Factors(Index size, bool double_word)
+      : size_(size), rows_(size, 2 * size, double_word), reciprocals_(1, size, double_word) {}
+
+  Index size_;
+  WordMatrix rows_;  ///< [D·Lᵀ | L⁻¹], so that what is live in row j is one run, from j to size + j
+  WordMatrix reciprocals_;
+};
+
 template <Precision Real>
-class Elimination {
+class Elimination : public Factors {
  public:
   /// Eliminates the upper triangle of `gram`. Column j becomes a pivot if it is among those from
   /// `first` to `last` and its residual's norm exceeds Σₖ |cₖ| · noise[k].
-  Elimination(const WordMatrix& gram, Index first, Index last, const double* noise, Execution execution)
-      : size_(gram.cols()), rows_(size_, 2 * size_, double_word), reciprocals_(1, size_, double_word) {
+  Elimination(const WordMatrix& gram, Index first, Index last, const double* noise,
+              Execution execution)
+      : Factors(gram.cols(), double_word) {
     for (Index i = 0; i < size_; ++i) {
       const WordPointer<double> row = rows_.row(i);
       std::copy(gram.row(i).high + i, gram.row(i).high + size_, row.high + i);
@@ -32,35 +65,27 @@ class Elimination {
       const Index bottom = std::min(top + block, size_);
       for (Index j = top; j < bottom; ++j) {
         if (j > top) {
-          subtract_rows<Real>(execution.isa, rows_.row(j), multipliers(j, top, j, factors.row(0)), j, size_ + j);
+          subtract_rows<Real>(execution.isa, rows_.row(j), multipliers(j, top, j, factors.row(0)),
+                              j, size_ + j);
         }
-        if (j >= first && j < last && exceeds_noise(j, noise)) reciprocals_.set(0, j, Real(1) / residual_square(j));
+        if (j >= first && j < last && exceeds_noise(j, noise))
+          reciprocals_.set(0, j, Real(1) / residual_square<Real>(j));
       }
       if (bottom < size_) update_below(top, bottom, factors, execution);
     }
   }
-
-  Index size() const { return size_; }
-  bool is_pivot(Index j) const { return reciprocals_.at(0, j) != 0; }
-  /// Dⱼ. Rounding can leave it slightly negative where it should be zero.
-  Real residual_square(Index j) const { return rows_.at<Real>(j, j); }
-  /// 1 / Dⱼ for a pivot, and otherwise 0.
-  Real reciprocal(Index j) const { return reciprocals_.at<Real>(0, j); }
-  /// Row j of L⁻¹.
-  WordPointer<const double> coefficients(Index j) const { return rows_.row(j) + size_; }
-  /// The product of column j with the residual of column k ≤ j.
-  Real residual_product(Index k, Index j) const { return rows_.at<Real>(k, j); }
 
   /// Replaces b by G⁻¹b on the pivots, and by 0 elsewhere.
   void solve(WordPointer<double> b) const {
     for (Index i = size_ - 1; i >= 0; --i) {
       Real sum = 0;
       for (Index k = 0; k <= i; ++k) sum += coefficients(i).template get<Real>(k) * b.get<Real>(k);
-      b.set(i, sum * reciprocal(i));
+      b.set(i, sum * reciprocal<Real>(i));
     }
     for (Index i = 0; i < size_; ++i) {
       const Real part = b.get<Real>(i);
-      for (Index k = 0; k < i; ++k) b.set(k, b.get<Real>(k) + coefficients(i).template get<Real>(k) * part);
+      for (Index k = 0; k < i; ++k)
+        b.set(k, b.get<Real>(k) + coefficients(i).template get<Real>(k) * part);
     }
   }
 
@@ -74,11 +99,12 @@ class Elimination {
     const double* const c = coefficients(j).high;
     double bound = 0;
     for (Index k = 0; k <= j; ++k) bound += std::abs(c[k]) * noise[k];
-    return leading(residual_square(j)) > bound * bound;
+    return residual_square(j) > bound * bound;
   }
 
   RowCombination multipliers(Index j, Index top, Index bottom, WordPointer<double> factors) const {
-    for (Index k = top; k < bottom; ++k) factors.set(k - top, residual_product(k, j) * reciprocal(k));
+    for (Index k = top; k < bottom; ++k)
+      factors.set(k - top, residual_product<Real>(k, j) * reciprocal<Real>(k));
     return {factors, rows_.row(top), rows_.stride(), bottom - top};
   }
 
@@ -90,14 +116,12 @@ class Elimination {
       const Index left = bottom + strips.first(part);
       const Index right = left + strips.size(part);
       for (Index j = bottom; j < std::min(right, size_); ++j) {
-        subtract_rows<Real>(execution.isa, rows_.row(j), {factors.row(j), rows_.row(top), rows_.stride(), bottom - top}, left, right);
+        subtract_rows<Real>(execution.isa, rows_.row(j),
+                            {factors.row(j), rows_.row(top), rows_.stride(), bottom - top}, left,
+                            right);
       }
     });
   }
-
-  Index size_;
-  WordMatrix rows_;  ///< [D·Lᵀ | L⁻¹], so that what is live in row j is one run, from j to size + j
-  WordMatrix reciprocals_;
 };
 
 }  // namespace linreg::detail

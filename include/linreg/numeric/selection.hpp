@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <span>
@@ -51,28 +52,41 @@ double weighted_quantile(Index count, const auto& value, const auto& weight, dou
   if (count > 4096) {
     const auto step = static_cast<Index>(std::cbrt(static_cast<double>(count))) | 1;
     double total = 0;
-    for (Index i = 0; i < count; i += step) total += items.emplace_back(Weighted{value(i), weight(i)}).weight;
+    for (Index i = 0; i < count; i += step)
+      total += items.emplace_back(Weighted{value(i), weight(i)}).weight;
     const double margin = 2 / std::sqrt(static_cast<double>(items.size()));
-    const auto at = [&](double place) { return items[std::min(weighted_select<Weighted>(items, place * total), items.size() - 1)].value; };
+    const auto at = [&](double place) {
+      return items[std::min(weighted_select<Weighted>(items, place * total), items.size() - 1)]
+          .value;
+    };
     if (share > margin) lower = at(share - margin);
     if (share < 1 - margin) upper = at(share + margin);
   }
+  std::array<Weighted, 256> inside;
   for (;; lower = -largest, upper = largest) {
     items.clear();
     double total = 0;
     double below = 0;
-    for (Index i = 0; i < count; ++i) {
-      const double x = value(i);
-      total += weight(i);
-      below += static_cast<double>(x < lower) * weight(i);
-      if (static_cast<int>(x >= lower) + static_cast<int>(x <= upper) == 2 && weight(i) > 0) items.push_back({x, weight(i)});
+    for (Index first = 0; first < count; first += std::ssize(inside)) {
+      std::size_t found = 0;
+      for (Index i = first; i < std::min(count, first + std::ssize(inside)); ++i) {
+        const double x = value(i);
+        const double w = weight(i);
+        total += w;
+        below += static_cast<double>(x < lower) * w;
+        inside[found] = {x, w};
+        found += static_cast<std::size_t>(x >= lower) & static_cast<std::size_t>(x <= upper) &
+                 static_cast<std::size_t>(w > 0);
+      }
+      items.insert(items.end(), inside.data(), inside.data() + found);
     }
     const double target = share * total - below;
     const double tie = 1e-13 * total;
     const std::size_t low = weighted_select<Weighted>(items, target - tie);
     const double first = low < items.size() ? items[low].value : 0;
     const std::size_t high = weighted_select<Weighted>(items, target + tie);
-    if (high < items.size() && (target > tie || below == 0)) return first / 2 + items[high].value / 2;
+    if (high < items.size() && (target > tie || below == 0))
+      return first / 2 + items[high].value / 2;
     if (lower == -largest && upper == largest) return first;
   }
 }

@@ -19,18 +19,22 @@ inline constexpr Index most_spline_columns = 1000;
 /// Checks what the caller chose.
 inline void check_factor(const Factor& factor, Index inputs) {
   using Kind = Factor::Kind;
-  if (factor.columns.empty() || (factor.columns.size() > 1 && factor.kind != Kind::polynomial)) fail("a term has ", factor.columns.size(), " input columns");
+  if (factor.columns.empty() || (factor.columns.size() > 1 && factor.kind != Kind::polynomial))
+    fail("a term has ", factor.columns.size(), " input columns");
   for (const Index j : factor.columns) {
     if (j < 0 || j >= inputs) fail("a term asks for column ", j, ", but X has ", inputs);
   }
   if (factor.kind == Kind::hinge) {
-    if (factor.numbers.size() != 1 || !is_finite(factor.numbers[0])) fail("a hinge needs a finite knot");
+    if (factor.numbers.size() != 1 || !is_finite(factor.numbers[0]))
+      fail("a hinge needs a finite knot");
     return;
   }
   check_at_least(factor.order, 1, "a term's degree, columns or harmonics");
   const Index most = factor.kind == Kind::spline ? most_spline_columns : most_polynomial_terms;
-  if (factor.order > most) fail("a term's degree, columns or harmonics, ", factor.order, ", are over the limit of ", most);
-  if (factor.kind == Kind::fourier) check_positive(factor.numbers.size() == 1 ? factor.numbers[0] : 0, "the period");
+  if (factor.order > most)
+    fail("a term's degree, columns or harmonics, ", factor.order, ", are over the limit of ", most);
+  if (factor.kind == Kind::fourier)
+    check_positive(factor.numbers.size() == 1 ? factor.numbers[0] : 0, "the period");
 }
 
 template <class Scalar>
@@ -53,7 +57,8 @@ void learn(Factor& factor, const View<Scalar>& x, const std::vector<std::string>
   std::vector<double> values;
   for (Index i = 0; i < x.rows; ++i) values.push_back(static_cast<double>(x(i, j)));
   if (factor.kind == Kind::spline) {
-    factor.numbers = quantile_knots(std::move(values), factor.order + 1, names[static_cast<std::size_t>(j)]);
+    factor.numbers =
+        quantile_knots(std::move(values), factor.order + 1, names[static_cast<std::size_t>(j)]);
     return;
   }
   std::sort(values.begin(), values.end());
@@ -69,7 +74,8 @@ class Expansion {
     check_factor(factor, std::ssize(inputs));
     check_learned();
     for (const Index j : factor.columns) inputs_.push_back(inputs[static_cast<std::size_t>(j)]);
-    if (factor.kind == Kind::polynomial) monomials_ = monomials(std::ssize(factor.columns), factor.order);
+    if (factor.kind == Kind::polynomial)
+      monomials_ = monomials(std::ssize(factor.columns), factor.order);
     if (factor.kind == Kind::spline) splines_ = NaturalSplines(factor.numbers);
   }
 
@@ -77,11 +83,16 @@ class Expansion {
 
   Index width() const {
     switch (factor_.kind) {
-      case Kind::polynomial: return std::ssize(monomials_);
-      case Kind::spline: return factor_.order;
-      case Kind::fourier: return 2 * factor_.order;
-      case Kind::one_hot: return std::ssize(factor_.numbers) - 1;
-      default: return 1;
+      case Kind::polynomial:
+        return std::ssize(monomials_);
+      case Kind::spline:
+        return factor_.order;
+      case Kind::fourier:
+        return 2 * factor_.order;
+      case Kind::one_hot:
+        return std::ssize(factor_.numbers) - 1;
+      default:
+        return 1;
     }
   }
 
@@ -89,12 +100,19 @@ class Expansion {
     const std::string& x = inputs_[0];
     const double number = factor_.numbers.empty() ? 0 : factor_.numbers[0];
     switch (factor_.kind) {
-      case Kind::polynomial: return monomial_name(k);
-      case Kind::spline: return concat("spline(", x, " at ", number_text(factor_.numbers[static_cast<std::size_t>(k + 1)], 6), ")");
-      case Kind::hinge: return concat("hinge(", x, factor_.order > 0 ? " above " : " below ", number, ")");
-      case Kind::fourier: return concat(k % 2 == 0 ? "sin" : "cos", k / 2 + 1, "(", x, "/", number, ")");
-      case Kind::one_hot: return concat(x, "=", label(factor_.numbers[static_cast<std::size_t>(k + 1)]));
-      default: return x;
+      case Kind::polynomial:
+        return monomial_name(k);
+      case Kind::spline:
+        return concat("spline(", x, " at ",
+                      number_text(factor_.numbers[static_cast<std::size_t>(k + 1)], 6), ")");
+      case Kind::hinge:
+        return concat("hinge(", x, factor_.order > 0 ? " above " : " below ", number, ")");
+      case Kind::fourier:
+        return concat(k % 2 == 0 ? "sin" : "cos", k / 2 + 1, "(", x, "/", number, ")");
+      case Kind::one_hot:
+        return concat(x, "=", label(factor_.numbers[static_cast<std::size_t>(k + 1)]));
+      default:
+        return x;
     }
   }
 
@@ -102,15 +120,25 @@ class Expansion {
   void evaluate(View<double> x, Index first, Strided<double> out) const {
     const std::vector<double>& numbers = factor_.numbers;
     switch (factor_.kind) {
-      case Kind::column: std::copy_n(x.data, x.rows, out.data); break;
-      case Kind::spline: splines_.evaluate(x.data, out); break;
-      case Kind::fourier: harmonics(x, out); break;
-      case Kind::one_hot: indicators(x, first, out); break;
+      case Kind::column:
+        std::copy_n(x.data, x.rows, out.data);
+        break;
+      case Kind::spline:
+        splines_.evaluate(x.data, out);
+        break;
+      case Kind::fourier:
+        harmonics(x, out);
+        break;
+      case Kind::one_hot:
+        indicators(x, first, out);
+        break;
       case Kind::hinge:
-        for (Index i = 0; i < x.rows; ++i) out(i) = std::max(factor_.order > 0 ? x(i) - numbers[0] : numbers[0] - x(i), 0.0);
+        for (Index i = 0; i < x.rows; ++i)
+          out(i) = std::max(factor_.order > 0 ? x(i) - numbers[0] : numbers[0] - x(i), 0.0);
         break;
       case Kind::polynomial:
-        map_columns(best_instruction_set(), x, out.middle_cols(0, x.cols), z_score(numbers.data(), numbers.data() + x.cols));
+        map_columns<Map::z_score>(best_instruction_set(), x, out.middle_cols(0, x.cols),
+                                  numbers.data(), numbers.data() + x.cols);
         multiply_columns(best_instruction_set(), monomials_, x.cols, out);
     }
   }
@@ -119,19 +147,24 @@ class Expansion {
   /// What was learned may also come from a file.
   void check_learned() const {
     const std::vector<double>& numbers = factor_.numbers;
-    const bool rising = !numbers.empty() && std::adjacent_find(numbers.begin(), numbers.end(), std::greater_equal<>()) == numbers.end();
+    const bool rising =
+        !numbers.empty() &&
+        std::adjacent_find(numbers.begin(), numbers.end(), std::greater_equal<>()) == numbers.end();
     const auto count = std::ssize(factor_.columns);
     bool valid = std::all_of(numbers.begin(), numbers.end(), [](double x) { return is_finite(x); });
-    if (factor_.kind == Kind::spline) valid = valid && rising && std::ssize(numbers) == factor_.order + 1;
+    if (factor_.kind == Kind::spline)
+      valid = valid && rising && std::ssize(numbers) == factor_.order + 1;
     if (factor_.kind == Kind::one_hot) valid = valid && rising;
     if (factor_.kind == Kind::polynomial) {
-      valid = valid && std::ssize(numbers) == 2 * count && *std::min_element(numbers.begin() + count, numbers.end()) > 0;
+      valid = valid && std::ssize(numbers) == 2 * count &&
+              *std::min_element(numbers.begin() + count, numbers.end()) > 0;
     }
     if (!valid) fail("a term's knots, levels or scales do not fit it");
   }
 
   std::string label(double level) const {
-    const bool is_code = level >= 0 && level < static_cast<double>(factor_.labels.size()) && level == std::floor(level);
+    const bool is_code = level >= 0 && level < static_cast<double>(factor_.labels.size()) &&
+                         level == std::floor(level);
     return is_code ? factor_.labels[static_cast<std::size_t>(level)] : number_text(level);
   }
 
@@ -140,8 +173,10 @@ class Expansion {
     while (k >= 0) {
       const Index column = monomials_[static_cast<std::size_t>(k)].column;
       Index power = 0;
-      for (; k >= 0 && monomials_[static_cast<std::size_t>(k)].column == column; ++power) k = monomials_[static_cast<std::size_t>(k)].earlier;
-      text = concat("z(", inputs_[static_cast<std::size_t>(column)], ")", power > 1 ? concat("^", power) : "", text.empty() ? "" : "*", text);
+      for (; k >= 0 && monomials_[static_cast<std::size_t>(k)].column == column; ++power)
+        k = monomials_[static_cast<std::size_t>(k)].earlier;
+      text = concat("z(", inputs_[static_cast<std::size_t>(column)], ")",
+                    power > 1 ? concat("^", power) : "", text.empty() ? "" : "*", text);
     }
     return text;
   }
@@ -168,9 +203,11 @@ class Expansion {
     for (Index j = 0; j < out.cols; ++j) std::fill_n(&out(0, j), out.rows, 0.0);
     for (Index i = 0; i < x.rows; ++i) {
       std::size_t level = 0;  // a search without branches, since categories come in no order
-      for (std::size_t span = levels.size(); span > 1; span -= span / 2) level += levels[level + span / 2] <= x(i) ? span / 2 : 0;
+      for (std::size_t span = levels.size(); span > 1; span -= span / 2)
+        level += levels[level + span / 2] <= x(i) ? span / 2 : 0;
       if (levels[level] != x(i)) {
-        fail("row ", first + i, " has ", inputs_[0], " = ", label(x(i)), ", a category that the training rows did not have");
+        fail("row ", first + i, " has ", inputs_[0], " = ", label(x(i)),
+             ", a category that the training rows did not have");
       }
       if (level > 0) out(i, static_cast<Index>(level) - 1) = 1;
     }

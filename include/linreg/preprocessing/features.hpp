@@ -32,7 +32,8 @@ class Features {
   }
 
   /// From terms that have learned already, as `terms()` gives them.
-  Features(std::vector<Term> learned, std::vector<std::string> input_names) : terms_(std::move(learned)), inputs_(std::move(input_names)) {
+  Features(std::vector<Term> learned, std::vector<std::string> input_names)
+      : terms_(std::move(learned)), inputs_(std::move(input_names)) {
     expand();
   }
 
@@ -64,12 +65,15 @@ class Features {
       for (const detail::Factor& factor : term.factors) product.emplace_back(factor, inputs_);
       if (product.empty()) detail::fail("a term is empty");
       total += width_of(product);
-      if (total > detail::most_polynomial_terms) detail::fail("the terms make more than the limit of ", detail::most_polynomial_terms, " features");
+      if (total > detail::most_polynomial_terms)
+        detail::fail("the terms make more than the limit of ", detail::most_polynomial_terms,
+                     " features");
       for (Index k = 0; k < static_cast<Index>(width_of(product)); ++k) {
         std::string name;
         Index rest = k;
         for (auto factor = product.rbegin(); factor != product.rend(); rest /= factor++->width()) {
-          name = detail::concat(factor->name(rest % factor->width()), name.empty() ? "" : ":", name);
+          name =
+              detail::concat(factor->name(rest % factor->width()), name.empty() ? "" : ":", name);
         }
         names_.push_back(std::move(name));
       }
@@ -80,7 +84,8 @@ class Features {
   template <class Scalar>
   Matrix<Scalar> transform_view(const detail::View<Scalar>& x) const {
     detail::check_columns(x.cols, "X", std::ssize(inputs_));
-    detail::check_result_size(static_cast<double>(x.rows), static_cast<double>(columns()), "the features");
+    detail::check_result_size(static_cast<double>(x.rows), static_cast<double>(columns()),
+                              "the features");
     auto result = detail::allocate<Matrix<Scalar>>(x.rows, columns());
     const Index block = std::clamp<Index>(65536 / columns(), 8, 1024);
     detail::sum_over_rows({}, x.rows, 2 * columns(), [&](Index start, Index count) {
@@ -102,7 +107,8 @@ class Features {
   }
 
   template <class Scalar>
-  static Matrix<double> evaluate(const Product& product, const detail::View<Scalar>& x, Index first, Index rows) {
+  static Matrix<double> evaluate(const Product& product, const detail::View<Scalar>& x, Index first,
+                                 Index rows) {
     Matrix<double> values;
     for (const detail::Expansion& factor : product) {
       Matrix<double> input(rows, std::ssize(factor.columns()));
@@ -110,7 +116,8 @@ class Features {
         const Index j = factor.columns()[static_cast<std::size_t>(k)];
         for (Index i = 0; i < rows; ++i) {
           input(i, k) = static_cast<double>(x(first + i, j));
-          if (!detail::is_finite(input(i, k))) detail::fail_on_value(input(i, k), "X", first + i, j);
+          if (!detail::is_finite(input(i, k)))
+            detail::fail_on_value(input(i, k), "X", first + i, j);
         }
       }
       Matrix<double> own(rows, factor.width());
@@ -120,7 +127,8 @@ class Features {
         continue;
       }
       Matrix<double> crossed(rows, values.cols() * own.cols());
-      for (Index k = 0; k < values.cols(); ++k) crossed.middleCols(k * own.cols(), own.cols()) = values.col(k).asDiagonal() * own;
+      for (Index k = 0; k < values.cols(); ++k)
+        crossed.middleCols(k * own.cols(), own.cols()) = values.col(k).asDiagonal() * own;
       values = std::move(crossed);
     }
     return values;
@@ -130,7 +138,8 @@ class Features {
   void check_overflow(const Matrix<Scalar>& block, Index first, Index column) const {
     for (Index k = 0; k < block.size(); ++k) {
       if (detail::is_finite(block(k))) continue;
-      detail::fail("the feature ", names_[static_cast<std::size_t>(column + k / block.rows())], " overflows at row ", first + k % block.rows());
+      detail::fail("the feature ", names_[static_cast<std::size_t>(column + k / block.rows())],
+                   " overflows at row ", first + k % block.rows());
     }
   }
 

@@ -19,9 +19,11 @@ concept ModelOfColumns = requires(const Model& model) {
 template <ModelOfColumns Model>
 class Pipeline {
  public:
-  Pipeline(Features features, Model model) : features_(std::move(features)), model_(std::move(model)) {
+  Pipeline(Features features, Model model)
+      : features_(std::move(features)), model_(std::move(model)) {
     if (model_.columns() != features_.columns()) {
-      detail::fail("the model has ", model_.columns(), " columns, but the features make ", features_.columns());
+      detail::fail("the model has ", model_.columns(), " columns, but the features make ",
+                   features_.columns());
     }
   }
 

@@ -24,11 +24,13 @@ class StandardScaler {
   }
 
   /// From known means and scales.
-  StandardScaler(Vector<Real> mean, Vector<Real> scale) : mean_(std::move(mean)), scale_(std::move(scale)) {
+  StandardScaler(Vector<Real> mean, Vector<Real> scale)
+      : mean_(std::move(mean)), scale_(std::move(scale)) {
     detail::check_not_empty(mean_.size(), 1, "mean");
     detail::check_same_rows(mean_.size(), "mean", scale_.size(), "scale");
     detail::check_finite<Real>(detail::read_columns(mean_), "mean");
-    for (const Real value : scale_) detail::check_positive(static_cast<double>(value), "each scale");
+    for (const Real value : scale_)
+      detail::check_positive(static_cast<double>(value), "each scale");
   }
 
   /// Kept in doubles even for float data, whose mean a float may not hold closely enough.
@@ -38,28 +40,29 @@ class StandardScaler {
   /// The z-scores of any rows, by the training mean and scale, in X's storage order.
   template <DenseData Data>
   MatrixLike<Data, Scalar> transform(const Data& X) const {
-    return mapped(X, "X", detail::z_score(mean_.data(), scale_.data()));
+    return mapped<detail::Map::z_score>(X, "X");
   }
 
   /// Rows in the caller's units, from their z-scores.
   template <DenseData Data>
   MatrixLike<Data, Scalar> inverse_transform(const Data& Z) const {
-    return mapped(Z, "Z", [mean = mean_.data(), scale = scale_.data()](const auto& z, const auto& of_column) LINREG_INLINE_LAMBDA {
-      return multiply_add(z, of_column(scale), of_column(mean));
-    });
+    return mapped<detail::Map::unscale>(Z, "Z");
   }
 
  private:
-  template <class Data>
-  MatrixLike<Data, Scalar> mapped(const Data& data, const char* name, const auto& map) const {
+  template <detail::Map Kind, class Data>
+  MatrixLike<Data, Scalar> mapped(const Data& data, const char* name) const {
     const auto x = detail::read_rows<Scalar>(data);
     detail::check_columns(x.cols, name, mean_.size());
     auto result = detail::allocate<MatrixLike<Data, Scalar>>(x.rows, x.cols);
     const detail::Strided<Scalar> out = detail::view_of(result);
     const detail::Execution execution;
-    const Real norm = detail::sum_over_rows(execution, x.rows, 2 * x.cols, [&](Index first, Index count) {
-      return detail::map_columns(execution.isa, x.middle_rows(first, count), out.middle_rows(first, count), map);
-    });
+    const Real norm =
+        detail::sum_over_rows(execution, x.rows, 2 * x.cols, [&](Index first, Index count) {
+          return detail::map_columns<Kind>(execution.isa, x.middle_rows(first, count),
+                                           out.middle_rows(first, count), mean_.data(),
+                                           scale_.data());
+        });
     if (!detail::fits_in<Scalar>(norm)) detail::check_result(x, name, out, "the result");
     return result;
   }

@@ -13,17 +13,21 @@
 namespace linreg::detail {
 
 /// `count` knots at even quantiles of the values, or of the distinct ones if ties make two alike.
-inline std::vector<double> quantile_knots(std::vector<double> values, Index count, const std::string& name) {
+inline std::vector<double> quantile_knots(std::vector<double> values, Index count,
+                                          const std::string& name) {
   std::sort(values.begin(), values.end());
   for (;;) {
     if (std::ssize(values) < count) {
-      fail("a spline of ", count - 1, " columns needs ", count, " distinct values, but ", name, " has fewer");
+      fail("a spline of ", count - 1, " columns needs ", count, " distinct values, but ", name,
+           " has fewer");
     }
     std::vector<double> knots;
     for (Index k = 0; k < count; ++k) {
-      const double place = static_cast<double>(k * (std::ssize(values) - 1)) / static_cast<double>(count - 1);
+      const double place =
+          static_cast<double>(k * (std::ssize(values) - 1)) / static_cast<double>(count - 1);
       const auto below = static_cast<std::size_t>(place);
-      knots.push_back(std::lerp(values[below], values[std::min(below + 1, values.size() - 1)], place - std::floor(place)));
+      knots.push_back(std::lerp(values[below], values[std::min(below + 1, values.size() - 1)],
+                                place - std::floor(place)));
     }
     if (std::adjacent_find(knots.begin(), knots.end()) == knots.end()) return knots;
     const auto distinct = std::unique(values.begin(), values.end());
@@ -34,7 +38,8 @@ inline std::vector<double> quantile_knots(std::vector<double> values, Index coun
 class NaturalSplines {
  public:
   NaturalSplines() = default;
-  explicit NaturalSplines(const std::vector<double>& knots) : knots_(knots), unit_(1 / (knots.back() - knots.front())) {
+  explicit NaturalSplines(const std::vector<double>& knots)
+      : knots_(knots), unit_(1 / (knots.back() - knots.front())) {
     for (std::size_t own = 1; own < knots.size(); ++own) add_cardinal(own);
   }
 
@@ -70,9 +75,12 @@ class NaturalSplines {
     }
     for (std::size_t k = last; k-- > 1;) bend[k] -= ratio[k] * bend[k + 1];
 
-    const auto slope = [&](std::size_t k) { return chord(k) - width(k) * (2 * bend[k] + bend[k + 1]) / 3; };
+    const auto slope = [&](std::size_t k) {
+      return chord(k) - width(k) * (2 * bend[k] + bend[k + 1]) / 3;
+    };
     pieces_.push_back({value(0), slope(0), 0, 0});
-    for (std::size_t k = 0; k < last; ++k) pieces_.push_back({value(k), slope(k), bend[k], (bend[k + 1] - bend[k]) / (3 * width(k))});
+    for (std::size_t k = 0; k < last; ++k)
+      pieces_.push_back({value(k), slope(k), bend[k], (bend[k + 1] - bend[k]) / (3 * width(k))});
     pieces_.push_back({value(last), chord(last - 1) + width(last - 1) * bend[last - 1] / 3, 0, 0});
   }
 

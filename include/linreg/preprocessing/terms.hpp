@@ -37,7 +37,9 @@ inline Term column(Index j) { return {{{detail::Factor::Kind::column, {j}}}}; }
 inline Term polynomial(std::vector<Index> columns, Index degree) {
   return {{{detail::Factor::Kind::polynomial, std::move(columns), degree}}};
 }
-inline Term polynomial(std::initializer_list<Index> columns, Index degree) { return polynomial(std::vector<Index>(columns), degree); }
+inline Term polynomial(std::initializer_list<Index> columns, Index degree) {
+  return polynomial(std::vector<Index>(columns), degree);
+}
 inline Term polynomial(Index j, Index degree) { return polynomial({j}, degree); }
 
 /// A natural cubic spline of `count` columns, with count + 1 knots at even quantiles, and straight

@@ -34,11 +34,14 @@ class Bound {
 
   /// With infinities as the largest double, which is safe under -ffast-math too.
   std::vector<double> for_columns(Index columns, const char* name) const {
-    if (!shared_ && std::ssize(values_) != columns) detail::fail(name, " has ", values_.size(), " elements, but X has ", columns, " columns");
-    std::vector<double> result = shared_ ? std::vector<double>(static_cast<std::size_t>(columns), values_[0]) : values_;
+    if (!shared_ && std::ssize(values_) != columns)
+      detail::fail(name, " has ", values_.size(), " elements, but X has ", columns, " columns");
+    std::vector<double> result =
+        shared_ ? std::vector<double>(static_cast<std::size_t>(columns), values_[0]) : values_;
     for (std::size_t j = 0; j < result.size(); ++j) {
       if (detail::is_nan(result[j])) detail::fail(name, " is NaN for column ", j);
-      if (!detail::is_finite(result[j])) result[j] = std::copysign(std::numeric_limits<double>::max(), result[j]);
+      if (!detail::is_finite(result[j]))
+        result[j] = std::copysign(std::numeric_limits<double>::max(), result[j]);
     }
     return result;
   }
@@ -61,13 +64,15 @@ inline void fix_slope(MomentSums& sums, Index j, double slope) {
   const Index y = sums.width() - 1;
   const double share = slope / sums.frame.scale[j] * sums.frame.scale[y];
   const DoubleWord before = sums.at<DoubleWord>(j, y);
-  for (Index k = 0; k < y; ++k) sums.products.set(k, y, sums.at<DoubleWord>(k, y) - sums.at<DoubleWord>(k, j) * share);
+  for (Index k = 0; k < y; ++k)
+    sums.products.set(k, y, sums.at<DoubleWord>(k, y) - sums.at<DoubleWord>(k, j) * share);
   sums.products.set(y, y, sums.at<DoubleWord>(y, y) - (before + sums.at<DoubleWord>(j, y)) * share);
   multiply_column(sums, j, vanishing_exponent);
 }
 
 template <class Scalar, class Real = double>
-LinearFunction<Scalar> fit_bounded(MomentSums sums, const Bound& lower, const Bound& upper, const BoundedOptions& options) {
+LinearFunction<Scalar> fit_bounded(MomentSums sums, const Bound& lower, const Bound& upper,
+                                   const BoundedOptions& options) {
   constexpr Real largest = std::numeric_limits<Real>::max();
   const Index p = sums.predictors;
   const std::vector<Real> low = lower.for_columns(p, "lower");
@@ -79,9 +84,13 @@ LinearFunction<Scalar> fit_bounded(MomentSums sums, const Bound& lower, const Bo
 
   std::vector<typename ActiveSet<Real>::Variable> variables;
   for (std::size_t j = 0; j < low.size(); ++j) {
-    if (low[j] > high[j] || low[j] == largest || high[j] == -largest) fail("no slope lies between the bounds of column ", j, ": ", low[j], " and ", high[j]);
+    if (low[j] > high[j] || low[j] == largest || high[j] == -largest)
+      fail("no slope lies between the bounds of column ", j, ": ", low[j], " and ", high[j]);
     const Real unit = problem.units.sd(static_cast<Index>(j)) / problem.units.y_sd();
-    const auto standardised = [&](Real bound) { return std::abs(bound) == largest || !is_finite(bound * unit) ? std::copysign(largest, bound) : bound * unit; };
+    const auto standardised = [&](Real bound) {
+      return std::abs(bound) == largest || !is_finite(bound * unit) ? std::copysign(largest, bound)
+                                                                    : bound * unit;
+    };
     variables.push_back({.lower = standardised(low[j]), .upper = standardised(high[j])});
   }
   ActiveSet<Real> set;
@@ -105,7 +114,9 @@ LinearFunction<Scalar> fit_bounded(MomentSums sums, const Bound& lower, const Bo
 
   // A slope that the elimination drops, or pushes past a bound, keeps the value it had.
   for (;;) {
-    const Solution solution = LeastSquares<DoubleWord>(MomentSums(sums), options.intercept, execution_with(options.threads)).solution();
+    const Solution solution = LeastSquares<DoubleWord>(MomentSums(sums), options.intercept,
+                                                       execution_with(options.threads))
+                                  .solution();
     bool settled = true;
     for (std::size_t j = 0; j < low.size(); ++j) {
       const auto column = static_cast<Index>(j);
@@ -130,21 +141,26 @@ LinearFunction<Scalar> fit_bounded(MomentSums sums, const Bound& lower, const Bo
 }  // namespace detail
 
 template <DenseData XData, DenseData YData, detail::OptionalWeights WData>
-LinearFunction<ScalarOf<XData, YData>> fit_bounded(const XData& X, const YData& y, const WData& weights, const Bound& lower,
-                                                   const Bound& upper, const BoundedOptions& options = {}) {
+LinearFunction<ScalarOf<XData, YData>> fit_bounded(const XData& X, const YData& y,
+                                                   const WData& weights, const Bound& lower,
+                                                   const Bound& upper,
+                                                   const BoundedOptions& options = {}) {
   return detail::with_dataset(X, y, weights, [&](const detail::Dataset& data) {
-    return detail::fit_bounded<ScalarOf<XData, YData>>(detail::measure(data, detail::execution_with(options.threads)), lower, upper, options);
+    return detail::fit_bounded<ScalarOf<XData, YData>>(
+        detail::measure(data, detail::execution_with(options.threads)), lower, upper, options);
   });
 }
 
 template <DenseData XData, DenseData YData>
-LinearFunction<ScalarOf<XData, YData>> fit_bounded(const XData& X, const YData& y, const Bound& lower, const Bound& upper,
+LinearFunction<ScalarOf<XData, YData>> fit_bounded(const XData& X, const YData& y,
+                                                   const Bound& lower, const Bound& upper,
                                                    const BoundedOptions& options = {}) {
   return fit_bounded(X, y, detail::Unweighted{}, lower, upper, options);
 }
 
 template <class Scalar>
-LinearFunction<Scalar> fit_bounded(const Moments<Scalar>& moments, const Bound& lower, const Bound& upper, const BoundedOptions& options = {}) {
+LinearFunction<Scalar> fit_bounded(const Moments<Scalar>& moments, const Bound& lower,
+                                   const Bound& upper, const BoundedOptions& options = {}) {
   return detail::fit_bounded<Scalar>(moments.sums(), lower, upper, options);
 }
 

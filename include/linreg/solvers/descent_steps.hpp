@@ -32,7 +32,8 @@ double stable_rate(auto& objective, WordVector direction) {
     for (const DoubleWord x : direction) size = std::max(size, std::abs(x.high));
     for (DoubleWord& x : direction) x = scaled(x, normalizer(size));
     objective.evaluate(direction, 0, along);
-    const double previous = std::exchange(largest, 2 * along.loss.high / inner_product(direction, direction).high);
+    const double previous =
+        std::exchange(largest, 2 * along.loss.high / inner_product(direction, direction).high);
     if (largest <= previous * (1 + 1e-7)) break;
     direction = along.gradient;
   }
@@ -47,7 +48,8 @@ class AutomaticStep {
   explicit AutomaticStep(const ColumnSpread<Real>& spread)
       : shift_(Vector<double>::Zero(spread.mean.size())), size_(shift_) {
     const Index columns = size_.size();
-    while (constant_ < columns && (spread.sd(constant_) != 0 || spread.mean(constant_) == 0)) ++constant_;
+    while (constant_ < columns && (spread.sd(constant_) != 0 || spread.mean(constant_) == 0))
+      ++constant_;
     for (Index j = 0; j < columns; ++j) {
       const auto mean = static_cast<double>(spread.mean(j));
       const auto sd = static_cast<double>(spread.sd(j));
@@ -64,7 +66,8 @@ class AutomaticStep {
     if (slope.high <= 0) return;
     direction_.resize(theta.size());
     const DoubleWord carried = previous_slope_.high > 0 ? slope / previous_slope_ : 0;
-    for (std::size_t j = 0; j < theta.size(); ++j) direction_[j] = steepest[j] + carried * direction_[j];
+    for (std::size_t j = 0; j < theta.size(); ++j)
+      direction_[j] = steepest[j] + carried * direction_[j];
     previous_slope_ = slope;
 
     objective.evaluate(direction_, 0, along_);

@@ -14,12 +14,18 @@
 namespace linreg::detail {
 
 /// Below this shape the columns' own cross-products are cheap, and they cope with any units.
-inline bool prefers_dual(Index rows, Index columns) { return columns > std::max<Index>(2 * rows, 128); }
+inline bool prefers_dual(Index rows, Index columns) {
+  return columns > std::max<Index>(2 * rows, 128);
+}
 
 class DualProblem {
  public:
   DualProblem(const Dataset& data, const Columns& transposed, bool intercept, Execution execution)
-      : data_(data), transposed_(transposed), intercept_(intercept), execution_(execution), weights_(data.rows, 1.0) {
+      : data_(data),
+        transposed_(transposed),
+        intercept_(intercept),
+        execution_(execution),
+        weights_(data.rows, 1.0) {
     if (data.weights != nullptr) data.weights->read({0, data.rows, 0, 1}, weights_.data(), 1);
     for (Index i = 0; i < data.rows; ++i) check_weight(weights_[i], i);
     while (anchor_ < data.rows && weights_[anchor_] == 0) ++anchor_;
@@ -33,14 +39,21 @@ class DualProblem {
     WordMatrix basis(n, n, true);
     for (Index i = 0; i < n; ++i) {
       if (rows.is_pivot(i)) basis.set(i, i, 1.0);
-      for (Index j = 0; j < i && !rows.is_pivot(i); ++j) basis.set(j, i, -rows.coefficients(i).get<DoubleWord>(j));
+      for (Index j = 0; j < i && !rows.is_pivot(i); ++j)
+        basis.set(j, i, -rows.coefficients(i).get<DoubleWord>(j));
     }
     const WordColumns basis_columns(basis, 0);
-    const Solution values = LeastSquares<DoubleWord>(measure({basis_columns, data_.y, data_.weights}, execution_), intercept_, execution_).solution();
-    if (static_cast<double>(values.report.rank + (intercept_ ? 1 : 0)) < values.factor.weights.rows) check_units();
+    const Solution values =
+        LeastSquares<DoubleWord>(measure({basis_columns, data_.y, data_.weights}, execution_),
+                                 intercept_, execution_)
+            .solution();
+    if (static_cast<double>(values.report.rank + (intercept_ ? 1 : 0)) < values.factor.weights.rows)
+      check_units();
 
-    Solution result{WordMatrix(data_.y.cols, Solution::first_slope + data_.predictors, true), Buffer<>(data_.predictors, 0.0),
-                    {values.report.rank, {}, condition(rows), Method::dual, true}, values.factor};
+    Solution result{WordMatrix(data_.y.cols, Solution::first_slope + data_.predictors, true),
+                    Buffer<>(data_.predictors, 0.0),
+                    {values.report.rank, {}, condition(rows), Method::dual, true},
+                    values.factor};
     result.factor.root = {};
     if (intercept_) data_.x.read({anchor_, 1, 0, data_.predictors}, result.centre.data(), 0);
     for (Index k = 0; k < data_.y.cols; ++k) {
@@ -53,7 +66,8 @@ class DualProblem {
       out.set(Solution::level, at_zero);
       for (Index j = 0; j < data_.predictors; ++j) at_zero -= result.slope(k, j) * result.centre[j];
       out.set(Solution::intercept, at_zero);
-      for (const Index norm : {Solution::residual_norm, Solution::explained_norm}) out.set(norm, values.targets.at(k, norm));
+      for (const Index norm : {Solution::residual_norm, Solution::explained_norm})
+        out.set(norm, values.targets.at(k, norm));
     }
     return result;
   }
@@ -61,7 +75,7 @@ class DualProblem {
  private:
   [[gnu::cold]] Elimination<DoubleWord> eliminate_rows() {
     const Index n = data_.rows;
-    
+
     MomentSums sums;
     try {
       sums = measure({transposed_, no_columns()}, execution_);
@@ -72,20 +86,24 @@ class DualProblem {
     sums.move_origin_to_zero<DoubleWord>();
     scale_ = sums.frame.scale[1 + anchor_];
     for (Index i = 0; i < n; ++i) {
-      if (weights_[i] > 0 && sums.at(1 + i, 1 + i) > 0) scale_ = std::min(scale_, sums.frame.scale[1 + i]);
+      if (weights_[i] > 0 && sums.at(1 + i, 1 + i) > 0)
+        scale_ = std::min(scale_, sums.frame.scale[1 + i]);
     }
     const auto product = [&](Index i, Index j) {
-      return scaled(scaled(sums.at<DoubleWord>(1 + i, 1 + j), scale_ / sums.frame.scale[1 + i]), scale_ / sums.frame.scale[1 + j]);
+      return scaled(scaled(sums.at<DoubleWord>(1 + i, 1 + j), scale_ / sums.frame.scale[1 + i]),
+                    scale_ / sums.frame.scale[1 + j]);
     };
     WordMatrix gram(n, n, true);
     Buffer<> noise(n, 0.0);
     for (Index i = 0; i < n; ++i) {
       if (weights_[i] == 0 || (intercept_ && i == anchor_)) continue;
       const double anchor_square = intercept_ ? product(anchor_, anchor_).high : 0;
-      noise[i] = (2 * data_.x.epsilon + resolvable_norm) * std::sqrt(product(i, i).high + anchor_square);
+      noise[i] =
+          (2 * data_.x.epsilon + resolvable_norm) * std::sqrt(product(i, i).high + anchor_square);
       const DoubleWord shift = intercept_ ? product(anchor_, anchor_) - product(i, anchor_) : 0;
       for (Index j = i; j < n; ++j) {
-        if (weights_[j] > 0) gram.set(i, j, intercept_ ? product(i, j) - product(j, anchor_) + shift : product(i, j));
+        if (weights_[j] > 0)
+          gram.set(i, j, intercept_ ? product(i, j) - product(j, anchor_) + shift : product(i, j));
       }
     }
     return {gram, 0, n, noise.data(), execution_};
@@ -96,8 +114,8 @@ class DualProblem {
     double largest = 0;
     double largest_reciprocal = 0;
     for (Index i = 0; i < rows.size(); ++i) {
-      largest = std::max(largest, rows.residual_square(i).high);
-      largest_reciprocal = std::max(largest_reciprocal, rows.reciprocal(i).high);
+      largest = std::max(largest, rows.residual_square(i));
+      largest_reciprocal = std::max(largest_reciprocal, rows.reciprocal(i));
     }
     return std::max(1.0, std::sqrt(largest * largest_reciprocal));
   }
@@ -116,10 +134,11 @@ class DualProblem {
       }
     });
     const double visible = largest * std::pow(2 * data_.x.epsilon + resolvable_norm, 0.75);
-    const auto drowned = std::count_if(spread.data(), spread.data() + p, [&](double s) { return s > 0 && s < visible; });
+    const auto drowned = std::count_if(spread.data(), spread.data() + p,
+                                       [&](double s) { return s > 0 && s < visible; });
     if (2 * drowned > p) {
-      fail("X has far more columns than rows, and most vary too little beside its largest value, ", largest,
-           ", for the slopes of least norm to be found; standardise the columns first");
+      fail("X has far more columns than rows, and most vary too little beside its largest value, ",
+           largest, ", for the slopes of least norm to be found; standardise the columns first");
     }
   }
 
@@ -137,11 +156,14 @@ class DualProblem {
     const Buffer<> no_shift(n, 0.0);
     for (Index first = 0; first < data_.predictors; first += block) {
       const Index count = std::min(block, data_.predictors - first);
-      transposed_.gather({first, count, 0, n}, {no_shift.data(), unit_roots.data()},
-                         {Form::inner, execution_.isa, panel.stride(), panel.row(0).high, panel.row(0).low}, 0);
+      transposed_.gather(
+          {first, count, 0, n}, {no_shift.data(), unit_roots.data()},
+          {Form::inner, execution_.isa, panel.stride(), panel.row(0).high, panel.row(0).low}, 0);
       WordMatrix sum(1, block, true);
-      subtract_rows<DoubleWord>(execution_.isa, sum.row(0), {alpha, panel.row(0), panel.stride(), n}, 0, count);
-      for (Index j = 0; j < count; ++j) slopes.set(first + j, scaled(sum.at<DoubleWord>(0, j), scale_));
+      subtract_rows<DoubleWord>(execution_.isa, sum.row(0),
+                                {alpha, panel.row(0), panel.stride(), n}, 0, count);
+      for (Index j = 0; j < count; ++j)
+        slopes.set(first + j, scaled(sum.at<DoubleWord>(0, j), scale_));
     }
   }
 

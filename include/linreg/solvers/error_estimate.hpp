@@ -28,9 +28,7 @@ struct Sensitivity {
 };
 
 /// The greatest Σₖ rⱼₖ² over the kept columns j, for their correlations r.
-template <Precision Real>
-double largest_correlation(const LeastSquares<Real>& problem) {
-  const PreparedSums& prepared = problem.prepared();
+inline double largest_correlation(const PreparedSums& prepared, const Factors& elimination) {
   const Index size = 1 + prepared.sums.predictors;
   const double* const first = prepared.sums.products.row(0).high;
   const double share = prepared.centred ? 1 / first[0] : 0;
@@ -38,7 +36,7 @@ double largest_correlation(const LeastSquares<Real>& problem) {
   Buffer<> totals(size, 1.0);
   double largest = 1;
   for (Index i = size - 1; i > 0; --i) {
-    if (!problem.elimination().is_pivot(i)) continue;
+    if (!elimination.is_pivot(i)) continue;
     inverse[i] = 1 / prepared.squares[i];
     const double* const row = prepared.sums.products.row(i).high;
     for (Index j = i + 1; j < size; ++j) {
@@ -52,15 +50,13 @@ double largest_correlation(const LeastSquares<Real>& problem) {
   return largest;
 }
 
-template <Precision Real>
-Sensitivity sensitivity(const LeastSquares<Real>& problem, const Matrix<double>& root) {
-  const Elimination<Real>& elimination = problem.elimination();
-  const PreparedSums& prepared = problem.prepared();
+inline Sensitivity sensitivity(const PreparedSums& prepared, const Factors& elimination,
+                               const Matrix<double>& root) {
   const Index size = 1 + prepared.sums.predictors;
   Buffer<> diagonal(size, 0.0);
   for (Index i = 0; i < size; ++i) {
     const double* const c = elimination.coefficients(i).high;
-    const double weight = leading(elimination.reciprocal(i));
+    const double weight = elimination.reciprocal(i);
     for (Index j = 0; j <= i; ++j) diagonal[j] += c[j] * weight * c[j];
   }
   Index worst = 0;
@@ -78,7 +74,7 @@ Sensitivity sensitivity(const LeastSquares<Real>& problem, const Matrix<double>&
   Buffer<> intercept_row(size, 0.0);
   for (Index i = 0; i < size; ++i) {
     const double* const c = elimination.coefficients(i).high;
-    const double weight = leading(elimination.reciprocal(i));
+    const double weight = elimination.reciprocal(i);
     const double of_worst = c[worst] * weight;
     const double of_intercept = root(size, i) * std::sqrt(weight);
     for (Index j = 0; j <= i; ++j) {
@@ -92,12 +88,15 @@ Sensitivity sensitivity(const LeastSquares<Real>& problem, const Matrix<double>&
     worst_square += worst_row[j] * prepared.squares[j] * worst_row[j];
     intercept_square += intercept_row[j] * prepared.sums.products.at(j, j) * intercept_row[j];
   }
-  return {worst == 0 ? 1 : std::sqrt(largest_correlation(problem) * worst_square / diagonal[worst]),
+  return {worst == 0 ? 1
+                     : std::sqrt(largest_correlation(prepared, elimination) * worst_square /
+                                 diagonal[worst]),
           std::sqrt(largest_inflation * inverse_norm), std::sqrt(intercept_square)};
 }
 
 /// Whether a solution from plain sums keeps the accuracy promise.
-inline bool keeps_promise(const LeastSquares<double>& problem, const Solution& solution, const Sensitivity& reach) {
+inline bool keeps_promise(const LeastSquares<double>& problem, const Solution& solution,
+                          const Sensitivity& reach) {
   const PreparedSums& prepared = problem.prepared();
   const MomentSums& sums = prepared.sums;
   // Plain sums can vouch for a column's redundancy only if it is exactly constant.
@@ -110,18 +109,22 @@ inline bool keeps_promise(const LeastSquares<double>& problem, const Solution& s
     const Index column = 1 + sums.predictors + k;
     const double* const c = problem.elimination().coefficients(column).high;
     double largest_square = prepared.squares[column];
-    for (Index j = 1; j <= sums.predictors; ++j) largest_square = std::max(largest_square, c[j] * c[j] * prepared.squares[j]);
+    for (Index j = 1; j <= sums.predictors; ++j)
+      largest_square = std::max(largest_square, c[j] * c[j] * prepared.squares[j]);
     const double intercept = prepared.constant == 0
-            ? solution.targets.at(k, Solution::intercept)
-            : leading(solution.slope(k, prepared.constant - 1)) * sums.frame.origin[prepared.constant];
-    const double intercept_size = std::max(std::abs(intercept), std::sqrt(prepared.squares[column] / sums.at(0, 0)));
+                                 ? solution.targets.at(k, Solution::intercept)
+                                 : leading(solution.slope(k, prepared.constant - 1)) *
+                                       sums.frame.origin[prepared.constant];
+    const double intercept_size =
+        std::max(std::abs(intercept), std::sqrt(prepared.squares[column] / sums.at(0, 0)));
 
     const double exposure = problem.exposure(column);
     const double error = plain_sum_error * std::sqrt(exposure);
     if (!is_finite(error * reach.slopes + reach.intercept) ||
         error * reach.slopes > promised_coefficient_error * std::sqrt(largest_square) ||
         error * reach.intercept > promised_coefficient_error * intercept_size ||
-        plain_sum_error * exposure > promised_residual_error * problem.elimination().residual_square(column)) {
+        plain_sum_error * exposure >
+            promised_residual_error * problem.elimination().residual_square(column)) {
       return false;
     }
   }

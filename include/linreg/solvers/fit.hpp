@@ -29,14 +29,18 @@ struct FitOptions {
 namespace detail {
 
 /// The solution from plain sums, if it keeps the promise.
-inline std::optional<Solution> solve_plainly(const Dataset& data, const FitOptions& options, Execution execution) {
+[[gnu::noinline]] inline std::optional<Solution> solve_plainly(const Dataset& data,
+                                                               const FitOptions& options,
+                                                               Execution execution) {
   std::optional<MomentSums> sums = measure_plain(data, execution);
   if (!sums || sums->weights.rows <= static_cast<double>(data.predictors)) return std::nullopt;
   const LeastSquares<double> problem(std::move(*sums), options.intercept, execution);
   std::optional<Solution> solution = problem.solution();
-  const Sensitivity reach = sensitivity(problem, solution->factor.root);
+  const Sensitivity reach =
+      sensitivity(problem.prepared(), problem.elimination(), solution->factor.root);
   solution->report.condition = reach.condition;
-  if (!keeps_promise(problem, *solution, reach) || (options.minimum_norm && !solution->report.dropped.empty())) {
+  if (!keeps_promise(problem, *solution, reach) ||
+      (options.minimum_norm && !solution->report.dropped.empty())) {
     solution.reset();
   }
   return solution;
@@ -62,17 +66,21 @@ inline Solution solve(const Dataset& data, const FitOptions& options, Execution 
   if (looks_easy(data, options, execution)) {
     if (auto solution = solve_plainly(data, options, execution)) return std::move(*solution);
   }
-  return solve_precisely(measure(data, execution), options.intercept, options.minimum_norm, execution);
+  return solve_precisely(measure(data, execution), options.intercept, options.minimum_norm,
+                         execution);
 }
 
 inline Solution solve(MomentSums sums, const FitOptions& options) {
-  return solve_precisely(std::move(sums), options.intercept, options.minimum_norm, execution_with(options.threads));
+  return solve_precisely(std::move(sums), options.intercept, options.minimum_norm,
+                         execution_with(options.threads));
 }
 
 template <class Scalar>
 LinearFunction<Scalar> function_of(const Solution& solution, Index target) {
   using Real = Work<Scalar>;
-  const auto at = [&](Index column) { return static_cast<Real>(solution.targets.at<DoubleWord>(target, column)); };
+  const auto at = [&](Index column) {
+    return static_cast<Real>(solution.targets.at<DoubleWord>(target, column));
+  };
   Affine<Real> affine{at(Solution::intercept), at(Solution::level), {solution.centre.size(), 2}};
   for (Index j = 0; j < solution.centre.size(); ++j) {
     affine.terms(j, 0) = at(Solution::first_slope + j);
@@ -84,13 +92,16 @@ LinearFunction<Scalar> function_of(const Solution& solution, Index target) {
 template <class Scalar, int Targets>
 LinearModel<Scalar, Targets> model_of(Solution&& solution) {
   const auto variation = [&](Index k) {
-    return Variation{solution.targets.at(k, Solution::residual_norm), solution.targets.at(k, Solution::explained_norm)};
+    return Variation{solution.targets.at(k, Solution::residual_norm),
+                     solution.targets.at(k, Solution::explained_norm)};
   };
   if constexpr (Targets == 1) {
-    return {function_of<Scalar>(solution, 0), std::move(solution.report), std::move(solution.factor), variation(0)};
+    return {function_of<Scalar>(solution, 0), std::move(solution.report),
+            std::move(solution.factor), variation(0)};
   } else {
     std::vector<typename LinearModel<Scalar, Targets>::Target> targets;
-    for (Index k = 0; k < solution.targets.rows(); ++k) targets.push_back({function_of<Scalar>(solution, k), variation(k)});
+    for (Index k = 0; k < solution.targets.rows(); ++k)
+      targets.push_back({function_of<Scalar>(solution, k), variation(k)});
     return {std::move(targets), std::move(solution.report), std::move(solution.factor)};
   }
 }
@@ -108,7 +119,8 @@ using ModelOf = LinearModel<ScalarOf<XData, YData>, VectorData<YData> ? 1 : Eige
 
 /// Weighted least squares of y on X. Weights are precisions; a weight of 0 deletes its row.
 template <DenseData XData, DenseData YData, detail::OptionalWeights WData>
-detail::ModelOf<XData, YData> fit(const XData& X, const YData& y, const WData& weights, const FitOptions& options = {}) {
+detail::ModelOf<XData, YData> fit(const XData& X, const YData& y, const WData& weights,
+                                  const FitOptions& options = {}) {
   return detail::with_dataset(X, y, weights, [&](const detail::Dataset& data) {
     return detail::model_of<ScalarOf<XData, YData>, VectorData<YData> ? 1 : Eigen::Dynamic>(
         detail::solve(data, options, detail::execution_with(options.threads)));
@@ -132,7 +144,8 @@ LinearModel<Scalar> fit(const Moments<Scalar>& moments, const FitOptions& option
 
 /// Likewise for moments of several targets, whose model is of another type.
 template <class Scalar>
-LinearModel<Scalar, Eigen::Dynamic> fit_targets(const Moments<Scalar>& moments, const FitOptions& options = {}) {
+LinearModel<Scalar, Eigen::Dynamic> fit_targets(const Moments<Scalar>& moments,
+                                                const FitOptions& options = {}) {
   return detail::model_of<Scalar, Eigen::Dynamic>(detail::solve(moments.sums(), options));
 }
 
@@ -141,16 +154,22 @@ template <class XData, class YData, class... Rest>
   requires(!detail::is_moments<XData> && !(DenseData<XData> && DenseData<YData>))
 void fit(const XData& /*X*/, const YData& /*y*/, const Rest&... /*rest*/) {
   static_assert(!SparseData<XData>, "fit would make a sparse X dense: use linreg::fit_iterative");
-  static_assert(SparseData<XData>, "X and y must each be a dense Eigen expression, or a std::vector or std::span of numbers");
+  static_assert(
+      SparseData<XData>,
+      "X and y must each be a dense Eigen expression, or a std::vector or std::span of numbers");
 }
 
 /// The θ that minimises ‖Aθ − y‖, for a design matrix that holds its own column of ones, if any.
 template <DenseData AData, DenseData YData>
 auto normal_equation(const AData& A, const YData& y) {
-  return detail::with_dataset(A, y, detail::Unweighted{}, [](const detail::Dataset& data) {
-    return detail::model_of<ScalarOf<AData, YData>, VectorData<YData> ? 1 : Eigen::Dynamic>(
-               detail::solve(data, {.intercept = false}, {})).coefficients();
-  }, "A");
+  return detail::with_dataset(
+      A, y, detail::Unweighted{},
+      [](const detail::Dataset& data) {
+        return detail::model_of<ScalarOf<AData, YData>, VectorData<YData> ? 1 : Eigen::Dynamic>(
+                   detail::solve(data, {.intercept = false}, {}))
+            .coefficients();
+      },
+      "A");
 }
 
 }  // namespace linreg

@@ -45,14 +45,16 @@ inline Index descent_limit(const DescentOptions& options, Index columns) {
 }
 
 template <class Scalar, class Objective>
-Descent<Scalar> descend(Objective& objective, auto step, const View<Work<Scalar>>& start, const DescentOptions& options) {
+Descent<Scalar> descend(Objective& objective, auto step, const View<Work<Scalar>>& start,
+                        const DescentOptions& options) {
   const double unit = objective.unit();
   const auto as_reported = [&](DoubleWord x) { return static_cast<Scalar>(scaled(x, 1 / unit)); };
   WordVector theta(static_cast<std::size_t>(start.rows));
   Evaluation at;
   objective.evaluate(theta, 1, at);
   const double loss_at_zero = at.loss.high;
-  for (Index j = 0; j < start.rows; ++j) theta[static_cast<std::size_t>(j)] = scaled(to_double_word(start(j)), unit);
+  for (Index j = 0; j < start.rows; ++j)
+    theta[static_cast<std::size_t>(j)] = scaled(to_double_word(start(j)), unit);
   objective.evaluate(theta, 1, at);
   if (!is_finite(at.loss.high)) fail("the loss at the start overflows; rescale A and y");
 
@@ -74,7 +76,8 @@ Descent<Scalar> descend(Objective& objective, auto step, const View<Work<Scalar>
     if (run.iterations == limit && options.iterations) break;
     if (run.iterations == limit) {
       fail<NotConverged>("gradient descent did not converge in ", limit, " iterations; ",
-                         options.learning_rate ? "scale the columns, or leave learning_rate unset" : "use normal_equation");
+                         options.learning_rate ? "scale the columns, or leave learning_rate unset"
+                                               : "use normal_equation");
     }
     const double before = at.loss.high;
     if (options.progress && !options.progress(run.iterations, before / unit / unit)) break;
@@ -82,21 +85,26 @@ Descent<Scalar> descend(Objective& objective, auto step, const View<Work<Scalar>
     std::swap(last_gradient, at.gradient);
     objective.evaluate(theta, 1, at);
     // On a quadratic, a stable step never raises the loss.
-    if (options.learning_rate && (!is_finite(at.loss.high) || at.loss.high > before * (1 + 1e-10) + harmless_rise)) {
+    if (options.learning_rate &&
+        (!is_finite(at.loss.high) || at.loss.high > before * (1 + 1e-10) + harmless_rise)) {
       fail<NotConverged>("gradient descent diverges: the learning rate ", *options.learning_rate,
-                         " is above the stable bound of ", number_text(stable_rate(objective, last_gradient), 4),
+                         " is above the stable bound of ",
+                         number_text(stable_rate(objective, last_gradient), 4),
                          " for this data; lower it, scale the columns, or leave it unset");
     }
-    if (!is_finite(at.loss.high)) fail<NotConverged>("gradient descent overflowed; rescale A and y");
+    if (!is_finite(at.loss.high))
+      fail<NotConverged>("gradient descent overflowed; rescale A and y");
     if (!options.keep_history) continue;
     losses.push_back(as_reported(scaled(before, 1 / unit)));
     for (const DoubleWord x : theta) path.push_back(as_reported(x));
   }
 
   run.converged = converged();
-  run.theta = Vector<Scalar>::NullaryExpr(start.rows, [&](Index j) { return as_reported(theta[static_cast<std::size_t>(j)]); });
+  run.theta = Vector<Scalar>::NullaryExpr(
+      start.rows, [&](Index j) { return as_reported(theta[static_cast<std::size_t>(j)]); });
   run.loss_history = Eigen::Map<Vector<Scalar>>(losses.data(), std::ssize(losses));
-  run.theta_history = Eigen::Map<Matrix<Scalar>>(path.data(), start.rows, std::ssize(losses)).transpose();
+  run.theta_history =
+      Eigen::Map<Matrix<Scalar>>(path.data(), start.rows, std::ssize(losses)).transpose();
   return run;
 }
 
@@ -112,8 +120,8 @@ inline bool moments_are_cheaper(Index rows, Index columns, const DescentOptions&
 }
 
 template <class Scalar>
-Descent<Scalar> gradient_descent(const View<Scalar>& A, const View<Scalar>& y, const View<Work<Scalar>>& start,
-                                 const DescentOptions& options) {
+Descent<Scalar> gradient_descent(const View<Scalar>& A, const View<Scalar>& y,
+                                 const View<Work<Scalar>>& start, const DescentOptions& options) {
   const StoredColumns<Scalar> columns(A, "A");
   const StoredColumns<Scalar> target(y, "y");
   const Dataset data{columns, target};
@@ -124,13 +132,15 @@ Descent<Scalar> gradient_descent(const View<Scalar>& A, const View<Scalar>& y, c
   if (options.iterations) check_at_least(*options.iterations, 0, "iterations");
   check_not_negative(options.tolerance, "tolerance");
   if (options.keep_history && options.iterations && options.learning_rate) {
-    check_result_size(static_cast<double>(*options.iterations), static_cast<double>(A.cols), "the history");
+    check_result_size(static_cast<double>(*options.iterations), static_cast<double>(A.cols),
+                      "the history");
   }
 
   const Execution execution = execution_with(options.threads);
   const auto on = [&](auto objective) {
-    return options.learning_rate ? descend<Scalar>(objective, FixedStep{*options.learning_rate}, start, options)
-                                 : descend<Scalar>(objective, AutomaticStep(column_spread(A, "A")), start, options);
+    return options.learning_rate
+               ? descend<Scalar>(objective, FixedStep{*options.learning_rate}, start, options)
+               : descend<Scalar>(objective, AutomaticStep(column_spread(A, "A")), start, options);
   };
   if (moments_are_cheaper(A.rows, A.cols, options)) return on(MomentObjective(data, execution));
   return on(DataObjective<Scalar>(data, A, y, !options.iterations, execution));
@@ -143,13 +153,15 @@ template <DenseData AData, DenseData YData, DenseData Start>
 Descent<ScalarOf<AData, YData>> gradient_descent(const AData& A, const YData& y, const Start& start,
                                                  const DescentOptions& options = {}) {
   using Scalar = ScalarOf<AData, YData>;
-  return detail::gradient_descent<Scalar>(detail::read_columns<Scalar>(A), detail::read_vector<Scalar>(y, "y"),
-                                          detail::read_vector<detail::Work<Scalar>>(start, "start"), options);
+  return detail::gradient_descent<Scalar>(
+      detail::read_columns<Scalar>(A), detail::read_vector<Scalar>(y, "y"),
+      detail::read_vector<detail::Work<Scalar>>(start, "start"), options);
 }
 
 /// Descends from θ = 0.
 template <DenseData AData, DenseData YData>
-Descent<ScalarOf<AData, YData>> gradient_descent(const AData& A, const YData& y, const DescentOptions& options = {}) {
+Descent<ScalarOf<AData, YData>> gradient_descent(const AData& A, const YData& y,
+                                                 const DescentOptions& options = {}) {
   const auto design = detail::read_columns(A);
   return gradient_descent(detail::map_of(design), y, Vector<double>::Zero(design.cols), options);
 }

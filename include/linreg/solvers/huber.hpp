@@ -30,8 +30,13 @@ struct HuberOptions {
 template <std::floating_point Scalar>
 class HuberModel : public LinearFunction<Scalar> {
  public:
-  HuberModel(LinearFunction<Scalar> function, Scalar scale, Vector<Scalar> weights, Index iterations, bool converged)
-      : LinearFunction<Scalar>(std::move(function)), scale_(scale), weights_(std::move(weights)), iterations_(iterations), converged_(converged) {}
+  HuberModel(LinearFunction<Scalar> function, Scalar scale, Vector<Scalar> weights,
+             Index iterations, bool converged)
+      : LinearFunction<Scalar>(std::move(function)),
+        scale_(scale),
+        weights_(std::move(weights)),
+        iterations_(iterations),
+        converged_(converged) {}
 
   /// A robust estimate of the residual SD.
   Scalar scale() const { return scale_; }
@@ -54,18 +59,23 @@ inline constexpr double normal_median_deviation = 0.6744897501960817;
 
 /// The rounding error of a typical fitted value, judged by a sample of the rows.
 template <class Scalar>
-double rounding_of(const Affine<Work<Scalar>>& function, const View<Scalar>& x, const Vector<double>& weights) {
+double rounding_of(const Affine<Work<Scalar>>& function, const View<Scalar>& x,
+                   const Vector<double>& weights) {
   const Index step = x.rows / 64 + 1;
   const auto terms = [&](Index k) {
     Work<Scalar> sum = std::abs(function.level);
-    for (Index j = 0; j < x.cols; ++j) sum += std::abs(function.slopes()(j) * (x(k * step, j) - function.centre()(j)));
+    for (Index j = 0; j < x.cols; ++j)
+      sum += std::abs(function.slopes()(j) * (x(k * step, j) - function.centre()(j)));
     return static_cast<double>(sum);
   };
-  return 1e-14 * weighted_quantile(ceil_div(x.rows, step), terms, [&](Index k) { return weights(k * step) + 1e-300; }, 0.5);
+  return 1e-14 * weighted_quantile(
+                     ceil_div(x.rows, step), terms,
+                     [&](Index k) { return weights(k * step) + 1e-300; }, 0.5);
 }
 
 template <class Scalar>
-HuberModel<Scalar> fit_huber(const Dataset& data, const View<Scalar>& x, const View<Scalar>& y, const HuberOptions& options) {
+HuberModel<Scalar> fit_huber(const Dataset& data, const View<Scalar>& x, const View<Scalar>& y,
+                             const HuberOptions& options) {
   using Real = Work<Scalar>;
   check_positive(options.threshold, "threshold");
   check_not_negative(options.tolerance, "tolerance");
@@ -77,36 +87,51 @@ HuberModel<Scalar> fit_huber(const Dataset& data, const View<Scalar>& x, const V
   const Index n = x.rows;
   const Vector<double> given = relative_weights(data.weights, n);
   const Run<Scalar> targets(y);
-  Vector<double> errors = Vector<double>::Zero(n);
-  Vector<double> previous(n);
+  Vector<double> errors(n);
+  Vector<double> previous = Vector<double>::Zero(n);
   Vector<double> weights(n);
   const StoredColumns<double> error_column(view_of(std::as_const(errors)), "the residuals");
   const StoredColumns<double> weight_column(view_of(std::as_const(weights)), "the weights");
 
   const Index limit = options.iterations.value_or(10'000);
   for (Index iteration = 0;; ++iteration) {
-    previous = errors;
-    sweep<true>(execution, Sweep<Scalar, double>{.x = x, .slopes = function.slopes().data(), .centre = function.centre().data(),
-                                                 .level = function.level, .y = targets.data(), .out = errors.data()});
-    const double scale = weighted_quantile(n, [&](Index i) { return std::abs(errors(i)); }, [&](Index i) { return given(i); }, 0.5) / normal_median_deviation;
+    sweep<true>(execution, Sweep<Scalar, double>{.x = x,
+                                                 .slopes = function.slopes().data(),
+                                                 .centre = function.centre().data(),
+                                                 .level = function.level,
+                                                 .y = targets.data(),
+                                                 .out = errors.data()});
+    const double scale = weighted_quantile(
+                             n, [&](Index i) { return std::abs(errors(i)); },
+                             [&](Index i) { return given(i); }, 0.5) /
+                         normal_median_deviation;
     const double noise = rounding_of(function, x, given);
-    const double bend = std::max({options.threshold * scale, noise, std::numeric_limits<double>::min()});
-    weights = bend / errors.array().abs().max(bend);
-    // An outlier's own residual is only as good as its size allows, so its move counts by its weight.
-    const double moved = ((errors - previous).array().abs() * weights.array() * given.array().sign()).maxCoeff();
-    const bool converged = moved <= options.tolerance * scale + noise;
+    const double bend =
+        std::max({options.threshold * scale, noise, std::numeric_limits<double>::min()});
+    const auto trust = bend / errors.array().abs().max(bend);
+    weights = trust * given.array();
+    // An outlier's own residual is only as good as its size allows, so its move counts by its
+    // weight.
+    const double moved = ((errors - previous).array().abs() * weights.array()).maxCoeff();
+    const bool converged = iteration > 0 && moved <= options.tolerance * scale + noise;
     if (converged || (iteration == limit && options.iterations)) {
-      return {LinearFunction<Scalar>(std::move(function)), static_cast<Scalar>(scale), weights.cast<Scalar>(), iteration, converged};
+      return {LinearFunction<Scalar>(std::move(function)), static_cast<Scalar>(scale),
+              trust.template cast<Scalar>(), iteration, converged};
     }
-    if (iteration == limit) fail<NotConverged>("the Huber fit did not converge in ", limit, " iterations");
+    if (iteration == limit)
+      fail<NotConverged>("the Huber fit did not converge in ", limit, " iterations");
 
-    weights.array() *= given.array();
-    const Affine<Real> excess = function_of<Scalar>(solve({data.x, error_column, &weight_column}, fit_options, execution), 0).affine();
+    previous = errors;
+    const Affine<Real> excess =
+        function_of<Scalar>(solve({data.x, error_column, &weight_column}, fit_options, execution),
+                            0)
+            .affine();
     // The centre follows the rows that count, or gross outliers would take the others' digits.
     function.level += function.slopes().dot(excess.centre() - function.centre()) - excess.level;
     function.centre() = excess.centre();
     function.slopes() -= excess.slopes();
-    function.intercept = options.intercept ? function.level - function.slopes().dot(function.centre()) : 0;
+    function.intercept =
+        options.intercept ? function.level - function.slopes().dot(function.centre()) : 0;
     if (!options.intercept) function.level = function.slopes().dot(function.centre());
   }
 }
@@ -114,17 +139,20 @@ HuberModel<Scalar> fit_huber(const Dataset& data, const View<Scalar>& x, const V
 }  // namespace detail
 
 template <DenseData XData, DenseData YData, detail::OptionalWeights WData>
-HuberModel<ScalarOf<XData, YData>> fit_huber(const XData& X, const YData& y, const WData& weights, const HuberOptions& options = {}) {
+HuberModel<ScalarOf<XData, YData>> fit_huber(const XData& X, const YData& y, const WData& weights,
+                                             const HuberOptions& options = {}) {
   using Scalar = ScalarOf<XData, YData>;
   const auto x = detail::read_columns<Scalar>(X);
   const auto targets = detail::read_vector<Scalar>(y, "y");
-  return detail::with_dataset(detail::map_of(x), detail::map_of(targets), weights, [&](const detail::Dataset& data) {
-    return detail::fit_huber<Scalar>(data, x, targets, options);
-  });
+  return detail::with_dataset(detail::map_of(x), detail::map_of(targets), weights,
+                              [&](const detail::Dataset& data) {
+                                return detail::fit_huber<Scalar>(data, x, targets, options);
+                              });
 }
 
 template <DenseData XData, DenseData YData>
-HuberModel<ScalarOf<XData, YData>> fit_huber(const XData& X, const YData& y, const HuberOptions& options = {}) {
+HuberModel<ScalarOf<XData, YData>> fit_huber(const XData& X, const YData& y,
+                                             const HuberOptions& options = {}) {
   return fit_huber(X, y, detail::Unweighted{}, options);
 }
 

@@ -23,7 +23,8 @@ struct LassoOptions {
   std::optional<double> penalty = std::nullopt;
   /// 1 is the lasso, and 0 is ridge.
   double l1_ratio = 1;
-  /// Whether the penalty applies to coefficients times their columns' SDs, so that units do not matter.
+  /// Whether the penalty applies to coefficients times their columns' SDs, so that units do not
+  /// matter.
   bool standardize = true;
   bool intercept = true;
   /// One for each column; 0 leaves it unpenalised. Empty: all 1.
@@ -42,11 +43,14 @@ namespace detail {
 
 inline LassoShape checked_shape(const LassoOptions& options, Index columns) {
   check_penalties(options);
-  if (!is_finite(options.l1_ratio) || options.l1_ratio < 0 || options.l1_ratio > 1) fail("l1_ratio must be from 0 to 1, but is ", options.l1_ratio);
+  if (!is_finite(options.l1_ratio) || options.l1_ratio < 0 || options.l1_ratio > 1)
+    fail("l1_ratio must be from 0 to 1, but is ", options.l1_ratio);
   if (!options.penalty_factors.empty() && std::ssize(options.penalty_factors) != columns) {
-    fail("there are ", options.penalty_factors.size(), " penalty_factors for ", columns, " columns");
+    fail("there are ", options.penalty_factors.size(), " penalty_factors for ", columns,
+         " columns");
   }
-  for (const double factor : options.penalty_factors) check_not_negative(factor, "each of penalty_factors");
+  for (const double factor : options.penalty_factors)
+    check_not_negative(factor, "each of penalty_factors");
   return {options.l1_ratio, options.standardize, options.penalty_factors};
 }
 
@@ -55,17 +59,22 @@ LassoSolver<Real> lasso_solver(const Dataset& data, const LassoOptions& options)
   const LassoShape shape = checked_shape(options, data.predictors);
   check_one_target(data.y.cols);
   const Execution execution = execution_with(options.threads);
-  if (prefers_dual(data.rows, data.predictors)) return {{data, relative_weights(data.weights, data.rows), options.intercept}, shape, execution};
+  if (prefers_dual(data.rows, data.predictors))
+    return {{data, relative_weights(data.weights, data.rows), options.intercept}, shape, execution};
   return {{measure(data, execution), options.intercept}, shape};
 }
 
 /// Solves the path, keeping the standardised coefficients in `betas`.
 template <class Scalar, class Real>
-PenaltyPath<Scalar> trace_lasso(LassoSolver<Real>& solver, double rows, const LassoOptions& options, std::vector<Vector<Real>>& betas) {
+PenaltyPath<Scalar> trace_lasso(LassoSolver<Real>& solver, double rows, const LassoOptions& options,
+                                std::vector<Vector<Real>>& betas) {
   const Index p = solver.units().predictors();
   const Real highest = solver.highest_penalty();
-  const Vector<Real> penalties = penalty_grid(options, highest, highest * (rows > static_cast<double>(p) ? 1e-4 : 1e-2));
-  return path_of<Scalar>(penalties, p, [&](Index k) { return solver.units().function_of(betas.emplace_back(solver.solve(penalties(k)))); });
+  const Vector<Real> penalties =
+      penalty_grid(options, highest, highest * (rows > static_cast<double>(p) ? 1e-4 : 1e-2));
+  return path_of<Scalar>(penalties, p, [&](Index k) {
+    return solver.units().function_of(betas.emplace_back(solver.solve(penalties(k))));
+  });
 }
 
 template <class Scalar, class Real>
@@ -75,12 +84,15 @@ PenalizedModel<Scalar> lasso_at(LassoSolver<Real> solver, double penalty) {
 
 /// `errors_of(penalties, betas, y_sd)` scores the path.
 template <class Scalar, class Real>
-PenalizedModel<Scalar> choose_lasso(LassoSolver<Real> solver, double rows, const LassoOptions& options, const auto& errors_of) {
+PenalizedModel<Scalar> choose_lasso(LassoSolver<Real> solver, double rows,
+                                    const LassoOptions& options, const auto& errors_of) {
   std::vector<Vector<Real>> betas;
   PenaltyPath<Scalar> path = trace_lasso<Scalar>(solver, rows, options, betas);
-  const Index best = record_errors(path, errors_of(path.penalties, betas, solver.units().y_sd()), solver.units().y_sd());
+  const Index best = record_errors(path, errors_of(path.penalties, betas, solver.units().y_sd()),
+                                   solver.units().y_sd());
   const double penalty = path.penalties(best);
-  return {function_from<Scalar>(solver.units().function_of(betas[static_cast<std::size_t>(best)])), penalty, std::move(path)};
+  return {function_from<Scalar>(solver.units().function_of(betas[static_cast<std::size_t>(best)])),
+          penalty, std::move(path)};
 }
 
 template <class Scalar, class Real = double>
@@ -93,25 +105,35 @@ PenalizedModel<Scalar> fit_lasso(const Dataset& data, const LassoOptions& option
   const std::vector<Index> fold_of = deal_folds(weights, options.folds, options.seed);
   const auto rows = static_cast<double>((weights.array() > 0).count());
   if (prefers_dual(data.rows, data.predictors)) {
-    return choose_lasso<Scalar>(lasso_solver<Real>(data, options), rows, options, [&](const Vector<Real>& penalties, const auto&, Real y_sd) {
-      return errors_by_refitting(data, weights, fold_of, options.folds, penalties, shape, options.intercept, y_sd, execution);
-    });
+    return choose_lasso<Scalar>(lasso_solver<Real>(data, options), rows, options,
+                                [&](const Vector<Real>& penalties, const auto&, Real y_sd) {
+                                  return errors_by_refitting(data, weights, fold_of, options.folds,
+                                                             penalties, shape, options.intercept,
+                                                             y_sd, execution);
+                                });
   }
   const FoldMoments<Real> moments(data, fold_of, options.folds, execution);
-  return choose_lasso<Scalar>(LassoSolver<Real>({moments.all, options.intercept}, shape), rows, options, [&](const Vector<Real>& penalties, const auto&, Real y_sd) {
-    return moments.errors(penalties, shape, options.intercept, y_sd, execution);
-  });
+  return choose_lasso<Scalar>(LassoSolver<Real>({moments.all, options.intercept}, shape), rows,
+                              options, [&](const Vector<Real>& penalties, const auto&, Real y_sd) {
+                                return moments.errors(penalties, shape, options.intercept, y_sd,
+                                                      execution);
+                              });
 }
 
 }  // namespace detail
 
 template <DenseData XData, DenseData YData, detail::OptionalWeights WData>
-PenalizedModel<ScalarOf<XData, YData>> fit_lasso(const XData& X, const YData& y, const WData& weights, const LassoOptions& options = {}) {
-  return detail::with_dataset(X, y, weights, [&](const detail::Dataset& data) { return detail::fit_lasso<ScalarOf<XData, YData>>(data, options); });
+PenalizedModel<ScalarOf<XData, YData>> fit_lasso(const XData& X, const YData& y,
+                                                 const WData& weights,
+                                                 const LassoOptions& options = {}) {
+  return detail::with_dataset(X, y, weights, [&](const detail::Dataset& data) {
+    return detail::fit_lasso<ScalarOf<XData, YData>>(data, options);
+  });
 }
 
 template <DenseData XData, DenseData YData>
-PenalizedModel<ScalarOf<XData, YData>> fit_lasso(const XData& X, const YData& y, const LassoOptions& options = {}) {
+PenalizedModel<ScalarOf<XData, YData>> fit_lasso(const XData& X, const YData& y,
+                                                 const LassoOptions& options = {}) {
   return fit_lasso(X, y, detail::Unweighted{}, options);
 }
 
@@ -123,32 +145,38 @@ PenalizedModel<Scalar> fit_lasso(const Moments<Scalar>& moments, const LassoOpti
   if (options.penalty) return detail::lasso_at<Scalar>(std::move(solver), *options.penalty);
   detail::check_countable(moments.sums().decayed);
   const auto rows = static_cast<double>(moments.rows());
-  return detail::choose_lasso<Scalar>(std::move(solver), rows, options, [&](const auto& penalties, const auto& betas, double) {
-    Vector<double> errors(penalties.size());
-    Index k = 0;
-    for (const Vector<double>& beta : betas) {
-      const auto parameters = static_cast<double>((beta.array() != 0).count() + (options.intercept ? 1 : 0));
-      const Vector<double> fitted = problem.of_x * beta;
-      errors(k++) = detail::generalized_error(1 - beta.dot(2 * problem.with_y - fitted), parameters, rows);
-    }
-    return errors;
-  });
+  return detail::choose_lasso<Scalar>(
+      std::move(solver), rows, options, [&](const auto& penalties, const auto& betas, double) {
+        Vector<double> errors(penalties.size());
+        Index k = 0;
+        for (const Vector<double>& beta : betas) {
+          const auto parameters =
+              static_cast<double>((beta.array() != 0).count() + (options.intercept ? 1 : 0));
+          const Vector<double> fitted = problem.of_x * beta;
+          errors(k++) = detail::generalized_error(1 - beta.dot(2 * problem.with_y - fitted),
+                                                  parameters, rows);
+        }
+        return errors;
+      });
 }
 
 /// The path alone, with no errors and no choice.
 template <DenseData XData, DenseData YData, detail::OptionalWeights WData>
-PenaltyPath<ScalarOf<XData, YData>> lasso_path(const XData& X, const YData& y, const WData& weights, const LassoOptions& options = {}) {
+PenaltyPath<ScalarOf<XData, YData>> lasso_path(const XData& X, const YData& y, const WData& weights,
+                                               const LassoOptions& options = {}) {
   if (options.penalty) detail::fail("a path takes penalties, not one penalty");
   return detail::with_dataset(X, y, weights, [&](const detail::Dataset& data) {
     auto solver = detail::lasso_solver(data, options);
-    const auto rows = static_cast<double>((detail::relative_weights(data.weights, data.rows).array() > 0).count());
+    const auto rows = static_cast<double>(
+        (detail::relative_weights(data.weights, data.rows).array() > 0).count());
     std::vector<Vector<double>> betas;
     return detail::trace_lasso<ScalarOf<XData, YData>>(solver, rows, options, betas);
   });
 }
 
 template <DenseData XData, DenseData YData>
-PenaltyPath<ScalarOf<XData, YData>> lasso_path(const XData& X, const YData& y, const LassoOptions& options = {}) {
+PenaltyPath<ScalarOf<XData, YData>> lasso_path(const XData& X, const YData& y,
+                                               const LassoOptions& options = {}) {
   return lasso_path(X, y, detail::Unweighted{}, options);
 }
 

@@ -24,7 +24,8 @@ std::vector<Index> deal_folds(const Vector<Real>& weights, Index folds, std::uin
   const std::vector<Index> places = shuffled_places(rows, {.seed = seed});
   std::vector<Index> fold_of;
   auto place = places.begin();
-  for (const Real weight : weights) fold_of.push_back(weight > 0 ? ((*place++ + 1) * folds - 1) / rows : -1);
+  for (const Real weight : weights)
+    fold_of.push_back(weight > 0 ? ((*place++ + 1) * folds - 1) / rows : -1);
   return fold_of;
 }
 
@@ -34,10 +35,12 @@ struct FoldMoments {
   MomentSums all;
   std::vector<MomentSums> folds;
 
-  FoldMoments(const Dataset& data, const std::vector<Index>& fold_of, Index count, Execution execution)
+  FoldMoments(const Dataset& data, const std::vector<Index>& fold_of, Index count,
+              Execution execution)
       : all(empty_sums(data.predictors, 1)) {
     check_dense_width(data.predictors);
-    check_result_size(static_cast<double>(count * data.width()), static_cast<double>(2 * data.width()), "the folds' moments");
+    check_result_size(static_cast<double>(count * data.width()),
+                      static_cast<double>(2 * data.width()), "the folds' moments");
     folds.assign(static_cast<std::size_t>(count), all);
     const Index width = data.width();
     const Index chunk = std::min(data.rows, std::max(count * 64, (Index{1} << 22) / width));
@@ -46,7 +49,9 @@ struct FoldMoments {
     for (Index first = 0; first < data.rows; first += chunk) {
       const Index rows = std::min(chunk, data.rows - first);
       std::vector<Index> ends(static_cast<std::size_t>(count) + 2);
-      const auto end_of = [&](Index fold) -> Index& { return ends[static_cast<std::size_t>(fold + 1)]; };
+      const auto end_of = [&](Index fold) -> Index& {
+        return ends[static_cast<std::size_t>(fold + 1)];
+      };
       const auto fold = [&](Index i) { return fold_of[static_cast<std::size_t>(first + i)]; };
       for (Index i = 0; i < rows; ++i) ++end_of(fold(i) + 1);
       std::partial_sum(ends.begin(), ends.end(), ends.begin());
@@ -61,11 +66,15 @@ struct FoldMoments {
         return 0;
       });
       for (Index k = 0; k < count; ++k) {
-        const View<Real> part = view_of(std::as_const(sorted)).transposed().middle_rows(end_of(k - 1), end_of(k) - end_of(k - 1));
+        const View<Real> part = view_of(std::as_const(sorted))
+                                    .transposed()
+                                    .middle_rows(end_of(k - 1), end_of(k) - end_of(k - 1));
         const StoredColumns<Real> w(part.middle_cols(0, 1), "weights");
         const StoredColumns<Real> x(part.middle_cols(1, data.predictors), "X");
         const StoredColumns<Real> y(part.middle_cols(width - 1, 1), "y");
-        if (part.rows > 0) merge(folds[static_cast<std::size_t>(k)], measure({x, y, data.weights == nullptr ? nullptr : &w}, execution), space);
+        if (part.rows > 0)
+          merge(folds[static_cast<std::size_t>(k)],
+                measure({x, y, data.weights == nullptr ? nullptr : &w}, execution), space);
       }
     }
     for (const MomentSums& fold : folds) merge(all, fold, space);
@@ -73,36 +82,43 @@ struct FoldMoments {
     for (MomentSums& fold : folds) adopt_frame(fold, all);
   }
 
-  Vector<Real> errors(const Vector<Real>& penalties, const LassoShape& shape, bool intercept, Real y_sd, Execution execution) const {
+  Vector<Real> errors(const Vector<Real>& penalties, const LassoShape& shape, bool intercept,
+                      Real y_sd, Execution execution) const {
     const Index width = all.width();
     const Frame& frame = all.frame;
     Matrix<Real> squares = Matrix<Real>::Zero(penalties.size(), std::ssize(folds));
-    parallel_for(execution.team(squares.cols(), 100 * static_cast<double>(squares.size() * width * width)), y_sd > 0 ? squares.cols() : 0, [&](Index k) {
-      const MomentSums& fold = folds[static_cast<std::size_t>(k)];
-      LassoSolver<Real> solver(Correlations<Real>(without(all, fold), intercept), shape);
-      const Matrix<Real> products = Matrix<Real>::NullaryExpr(width, width, [&](Index i, Index j) { return fold.at(i, j); });
-      Vector<Real> residual(width);  // as a combination of the frame's columns
-      for (Index l = 0; l < penalties.size(); ++l) {
-        const Affine<Real> function = solver.units().function_of(solver.solve(penalties(l)));
-        residual(0) = function.level - frame.origin[width - 1];
-        for (Index j = 1; j < width - 1; ++j) {
-          residual(0) += function.slopes()(j - 1) * (frame.origin[j] - function.centre()(j - 1));
-          residual(j) = function.slopes()(j - 1) / frame.scale[j];
-        }
-        residual(width - 1) = -1 / frame.scale[width - 1];
-        residual /= y_sd;
-        const Vector<Real> image = products * residual;
-        squares(l, k) = std::max<Real>(residual.dot(image), 0);
-      }
-    });
+    parallel_for(
+        execution.team(squares.cols(), 100 * static_cast<double>(squares.size() * width * width)),
+        y_sd > 0 ? squares.cols() : 0, [&](Index k) {
+          const MomentSums& fold = folds[static_cast<std::size_t>(k)];
+          LassoSolver<Real> solver(Correlations<Real>(without(all, fold), intercept), shape);
+          const Matrix<Real> products = Matrix<Real>::NullaryExpr(
+              width, width, [&](Index i, Index j) { return fold.at(i, j); });
+          Vector<Real> residual(width);  // as a combination of the frame's columns
+          for (Index l = 0; l < penalties.size(); ++l) {
+            const Affine<Real> function = solver.units().function_of(solver.solve(penalties(l)));
+            residual(0) = function.level - frame.origin[width - 1];
+            for (Index j = 1; j < width - 1; ++j) {
+              residual(0) +=
+                  function.slopes()(j - 1) * (frame.origin[j] - function.centre()(j - 1));
+              residual(j) = function.slopes()(j - 1) / frame.scale[j];
+            }
+            residual(width - 1) = -1 / frame.scale[width - 1];
+            residual /= y_sd;
+            const Vector<Real> image = products * residual;
+            squares(l, k) = std::max<Real>(residual.dot(image), 0);
+          }
+        });
     return squares.rowwise().sum() / all.at(0, 0);
   }
 };
 
 /// For wide data: refits with each fold's weights at zero.
 template <class Real>
-Vector<Real> errors_by_refitting(const Dataset& data, const Vector<Real>& weights, const std::vector<Index>& fold_of, Index folds,
-                                 const Vector<Real>& penalties, const LassoShape& shape, bool intercept, Real y_sd, Execution execution) {
+Vector<Real> errors_by_refitting(const Dataset& data, const Vector<Real>& weights,
+                                 const std::vector<Index>& fold_of, Index folds,
+                                 const Vector<Real>& penalties, const LassoShape& shape,
+                                 bool intercept, Real y_sd, Execution execution) {
   Vector<Real> errors = Vector<Real>::Zero(penalties.size());
   for (Index fold = 0; fold < folds && y_sd > 0; ++fold) {
     Vector<Real> training = weights;
@@ -116,7 +132,8 @@ Vector<Real> errors_by_refitting(const Dataset& data, const Vector<Real>& weight
     held.bottomRows(data.width() - 1).colwise() -= solver.units().centre;
     for (Index l = 0; l < penalties.size(); ++l) {
       const Affine<Real> function = solver.units().function_of(solver.solve(penalties(l)));
-      RowVector<Real> residual = held.row(data.width() - 1).array() - (function.level - solver.units().centre(data.predictors));
+      RowVector<Real> residual = held.row(data.width() - 1).array() -
+                                 (function.level - solver.units().centre(data.predictors));
       for (Index j = 0; j < data.predictors; ++j) {
         if (function.slopes()(j) != 0) residual -= function.slopes()(j) * held.row(1 + j);
       }

@@ -1,7 +1,8 @@
 // Lasso solutions for falling penalties, each starting from the last (internal).
 //
-// Tall problems hand all their correlations to the active-set method. Wide ones hand over only those
-// of a working set, which grows by the strong rule and by whatever then proves to belong in it.
+// Tall problems hand all their correlations to the active-set method. Wide ones hand over only
+// those of a working set, which grows by a cautious strong rule and by whatever then proves to
+// belong in it.
 #pragma once
 
 #include <algorithm>
@@ -26,7 +27,10 @@ template <class Real>
 class LassoSolver {
  public:
   LassoSolver(Correlations<Real>&& problem, const LassoShape& shape)
-      : units_(std::move(problem.units)), h_(std::move(problem.of_x)), b_(std::move(problem.with_y)), working_(b_.size()) {
+      : units_(std::move(problem.units)),
+        h_(std::move(problem.of_x)),
+        b_(std::move(problem.with_y)),
+        working_(b_.size()) {
     start(shape);
   }
 
@@ -34,6 +38,8 @@ class LassoSolver {
       : units_(problem.units), rows_(std::move(problem)), execution_(execution) {
     b_ = times(rows_->x().transposed(), rows_->y().data(), execution);
     gradient_ = b_;
+    known_residuals_.setZero(rows_->z.rows(), 2);
+    known_gradients_.setZero(b_.size(), 2);
     start(shape);
   }
 
@@ -46,10 +52,13 @@ class LassoSolver {
   /// Standardised coefficients.
   Vector<Real> solve(Real penalty) {
     // A long jump would put every column in the working set at once.
-    while (rows_ && l1_ratio_ > 0 && penalty * l1_ratio_ < 0.7 * previous_ && previous_ > 1e-8 * first_) solve_for(0.8 * previous_ / l1_ratio_);
+    while (rows_ && l1_ratio_ > 0 && penalty * l1_ratio_ < 0.7 * previous_ &&
+           previous_ > 1e-8 * first_)
+      solve_for(0.8 * previous_ / l1_ratio_);
     solve_for(penalty);
     Vector<Real> beta = Vector<Real>::Zero(b_.size());
-    for (Index k = 0; k < working_; ++k) beta(column_[static_cast<std::size_t>(k)]) = set_.beta()(k);
+    for (Index k = 0; k < working_; ++k)
+      beta(column_[static_cast<std::size_t>(k)]) = set_.beta()(k);
     return beta;
   }
 
@@ -58,7 +67,9 @@ class LassoSolver {
     const Index p = b_.size();
     l1_ratio_ = shape.l1_ratio;
     const Vector<Real> unit = units_.penalty_units(shape.standardize);
-    l1_ = shape.factors.empty() ? unit : unit.cwiseProduct(Eigen::Map<const Vector<Real>>(shape.factors.data(), p));
+    l1_ = shape.factors.empty()
+              ? unit
+              : unit.cwiseProduct(Eigen::Map<const Vector<Real>>(shape.factors.data(), p));
     l2_ = l1_.cwiseProduct(unit);
     if (units_.y_sd() > 0) l1_ /= units_.y_sd();
     column_.resize(static_cast<std::size_t>(p));
@@ -83,7 +94,7 @@ class LassoSolver {
       }
       return working_ > before;
     };
-    admit_above(l1 - std::max<Real>(previous_ - l1, 0) / 2);
+    admit_above(l1 - std::max<Real>(previous_ - l1, 0) / 4);
     do {
       std::vector<typename ActiveSet<Real>::Variable> variables;
       for (Index k = 0; k < working_; ++k) {
@@ -91,15 +102,52 @@ class LassoSolver {
         variables.push_back({penalty || l1_(k) == 0 ? l1 * l1_(k) : prohibitive, l2 * l2_(k)});
       }
       set_.minimize(h_, b_, variables);
-      if (rows_ && working_ > 0) update_gradient();
+      if (rows_ && working_ > 0) update_gradient(l1);
     } while (admit_above(l1));
     previous_ = l1;
   }
 
-  void update_gradient() {
-    const Vector<Real> residual = rows_->y() - times(rows_->x().middle_cols(0, working_), set_.beta().data(), execution_);
+  /// The residual moves almost in a straight line, so a mix of the last two that were multiplied
+  /// out gives every gradient to within what the mix misses. Only those that may then exceed
+  /// `threshold` are computed, unless they are many.
+  void update_gradient(Real threshold) {
+    Vector<Real> residual = rows_->y();
+    subtract_sparse_product(execution_.isa, rows_->x().middle_cols(0, working_), set_.beta().data(),
+                            residual.data());
     const Index rest = b_.size() - working_;
-    gradient_.tail(rest) = times(rows_->x().middle_cols(working_, rest).transposed(), residual.data(), execution_);
+    Vector<Real> missed = residual;
+    gradient_.setZero();
+    for (Index k = 0; k < 2; ++k) {
+      const Real share = known_residuals_.col(k).dot(missed);
+      missed -= share * known_residuals_.col(k);
+      gradient_ += share * known_gradients_.col(k);
+    }
+    const Real margin = missed.norm() + 1e-9 * residual.norm();
+    std::vector<Index> doubtful;
+    for (Index k = working_; k < b_.size(); ++k) {
+      if (std::abs(gradient_(k)) + margin > threshold * l1_(k)) doubtful.push_back(k);
+    }
+    if (std::ssize(doubtful) < rest / 8) {
+      for (const Index k : doubtful) gradient_(k) = rows_->z.col(k).dot(residual);
+      return;
+    }
+    gradient_.tail(rest) =
+        times(rows_->x().middle_cols(working_, rest).transposed(), residual.data(), execution_);
+    remember(residual);
+  }
+
+  /// Keeps this residual and the one before, made orthonormal, with their gradients.
+  void remember(const Vector<Real>& residual) {
+    const auto keep = [](auto& known, const Vector<Real>& newest, Real scale, Real overlap,
+                         Real rest_scale) {
+      known.col(1) = (known.col(0) - overlap * scale * newest) * rest_scale;
+      known.col(0) = scale * newest;
+    };
+    const Real scale = residual.norm() > 0 ? 1 / residual.norm() : 0;
+    const Real overlap = known_residuals_.col(0).dot(residual) * scale;
+    const Real rest = (known_residuals_.col(0) - overlap * scale * residual).norm();
+    keep(known_residuals_, residual, scale, overlap, rest > 1e-5 ? 1 / rest : 0);
+    keep(known_gradients_, gradient_, scale, overlap, rest > 1e-5 ? 1 / rest : 0);
   }
 
   /// Moves a column to the end of the working set, which is kept at the front.
@@ -107,10 +155,13 @@ class LassoSolver {
     const Index place = working_++;
     check_dense_width(working_);
     rows_->z.col(place).swap(rows_->z.col(k));
-    for (Vector<Real>* values : {&b_, &gradient_, &l1_, &l2_}) std::swap((*values)(place), (*values)(k));
+    for (Vector<Real>* values : {&b_, &gradient_, &l1_, &l2_})
+      std::swap((*values)(place), (*values)(k));
+    known_gradients_.row(place).swap(known_gradients_.row(k));
     std::swap(column_[static_cast<std::size_t>(place)], column_[static_cast<std::size_t>(k)]);
     if (place == h_.cols()) h_.conservativeResize(2 * place + 64, 2 * place + 64);
-    const Vector<Real> products = times(rows_->x().middle_cols(0, working_).transposed(), &rows_->z(0, place), execution_);
+    const Vector<Real> products =
+        times(rows_->x().middle_cols(0, working_).transposed(), &rows_->z(0, place), execution_);
     h_.col(place).head(working_) = products;
     h_.row(place).head(working_) = products.transpose();
     h_(place, place) = 1;
@@ -125,6 +176,8 @@ class LassoSolver {
   Vector<Real> gradient_;  ///< of the columns outside the working set
   Vector<Real> l1_;        ///< each column's share of the two penalties
   Vector<Real> l2_;
+  Matrix<Real> known_residuals_;
+  Matrix<Real> known_gradients_;
   std::vector<Index> column_;  ///< the caller's number for each
   Real l1_ratio_ = 1;
   Real first_ = 0;     ///< the highest l1 penalty that matters

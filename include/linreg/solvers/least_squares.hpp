@@ -27,7 +27,9 @@ struct Solution {
   FitReport report;
   DesignFactor factor;
 
-  DoubleWord slope(Index target, Index j) const { return targets.at<DoubleWord>(target, first_slope + j); }
+  DoubleWord slope(Index target, Index j) const {
+    return targets.at<DoubleWord>(target, first_slope + j);
+  }
 };
 
 /// The columns as the elimination is to see them.
@@ -44,10 +46,12 @@ inline void measure_noise(PreparedSums& prepared) {
   const double total = sums.at(0, 0);
   for (Index j = 1; j < sums.width(); ++j) {
     const double offset = prepared.centred ? sums.at(0, j) / total : 0;
-    const double mean = std::min(std::abs(sums.frame.origin[j] * sums.frame.scale[j] + offset), square_range);
+    const double mean =
+        std::min(std::abs(sums.frame.origin[j] * sums.frame.scale[j] + offset), square_range);
     const double square = std::max(sums.at(j, j) - offset * sums.at(0, j), 0.0);
     prepared.squares[j] = square;
-    prepared.noise[j] = 2 * sums.epsilon * std::sqrt(square + total * mean * mean) + (resolvable_norm + sums.drift) * std::sqrt(square);
+    prepared.noise[j] = 2 * sums.epsilon * std::sqrt(square + total * mean * mean) +
+                        (resolvable_norm + sums.drift) * std::sqrt(square);
   }
 }
 
@@ -75,8 +79,8 @@ class LeastSquares {
  public:
   LeastSquares(MomentSums&& sums, bool intercept, Execution execution)
       : prepared_(prepare<Real>(std::move(sums), intercept)),
-        elimination_(prepared_.sums.products, prepared_.centred ? 0 : 1, 1 + prepared_.sums.predictors,
-                     prepared_.noise.data(), execution) {}
+        elimination_(prepared_.sums.products, prepared_.centred ? 0 : 1,
+                     1 + prepared_.sums.predictors, prepared_.noise.data(), execution) {}
 
   const PreparedSums& prepared() const { return prepared_; }
   const Elimination<Real>& elimination() const { return elimination_; }
@@ -98,34 +102,42 @@ class LeastSquares {
     }
     out.set(Solution::level, level);
     if (prepared_.constant == 0) return out.set(Solution::intercept, intercept);
-    out.set(Solution::first_slope + prepared_.constant - 1, intercept / frame.origin[prepared_.constant]);
+    out.set(Solution::first_slope + prepared_.constant - 1,
+            intercept / frame.origin[prepared_.constant]);
   }
 
   /// Writes a target's residual and explained norms, likewise.
   void split_variation(Index column, WordPointer<double> out) const {
     double explained = 0;
     for (Index k = 1; k <= predictors(); ++k) {
-      const double product = leading(elimination_.residual_product(k, column));
-      explained += product * leading(elimination_.reciprocal(k)) * product;
+      const double product = elimination_.residual_product(k, column);
+      explained += product * elimination_.reciprocal(k) * product;
     }
     // What is left of an exact fit is the error of the sums, of either sign.
     constexpr double exact_fit = 1e-30;
-    const double residual = leading(elimination_.residual_square(column));
+    const double residual = elimination_.residual_square(column);
     const Frame& frame = prepared_.sums.frame;
-    const auto norm = [&](double square) { return rounded(std::sqrt(square) / frame.root_scale) / frame.scale[column]; };
-    out.set(Solution::residual_norm, residual > exact_fit * exposure(column) ? norm(residual) : 0.0);
+    const auto norm = [&](double square) {
+      return rounded(std::sqrt(square) / frame.root_scale) / frame.scale[column];
+    };
+    out.set(Solution::residual_norm,
+            residual > exact_fit * exposure(column) ? norm(residual) : 0.0);
     out.set(Solution::explained_norm, norm(explained));
   }
 
   /// All but the report's condition number.
   Solution solution() const {
     const MomentSums& sums = prepared_.sums;
-    Solution result{WordMatrix(sums.targets(), Solution::first_slope + predictors(), true), Buffer<>(predictors()), {},
-                    {inverse_root(), sums.weights, prepared_.centred && prepared_.constant == 0, prepared_.centred, sums.weighted, sums.decayed}};
+    Solution result{WordMatrix(sums.targets(), Solution::first_slope + predictors(), true),
+                    Buffer<>(predictors()),
+                    {},
+                    {inverse_root(), sums.weights, prepared_.centred && prepared_.constant == 0,
+                     prepared_.centred, sums.weighted, sums.decayed}};
     result.report.method = std::same_as<Real, double> ? Method::plain : Method::double_word;
     for (Index j = 1; j <= predictors(); ++j) {
       result.centre[j - 1] = sums.frame.origin[j];
-      if (!elimination_.is_pivot(j) && j != prepared_.constant) result.report.dropped.push_back(j - 1);
+      if (!elimination_.is_pivot(j) && j != prepared_.constant)
+        result.report.dropped.push_back(j - 1);
     }
     result.report.rank = predictors() - std::ssize(result.report.dropped);
     for (Index k = 0; k < sums.targets(); ++k) {
@@ -155,7 +167,7 @@ class LeastSquares {
     for (Index i = 0; i < size; ++i) {
       if (!elimination_.is_pivot(i)) continue;
       const WordPointer<const double> c = elimination_.coefficients(i);
-      const double weight = std::sqrt(leading(elimination_.reciprocal(i))) * frame.root_scale;
+      const double weight = std::sqrt(elimination_.reciprocal(i)) * frame.root_scale;
       double* const column = &root(0, i);
       Real at_zero = c.get<Real>(0);
       for (Index j = 0; j <= i; ++j) {
@@ -163,7 +175,8 @@ class LeastSquares {
         at_zero -= c.get<Real>(j) * scaled(frame.origin[j], frame.scale[j]);
       }
       column[size] = leading(at_zero) * weight;
-      if (prepared_.constant != 0) column[prepared_.constant] = column[size] / frame.origin[prepared_.constant];
+      if (prepared_.constant != 0)
+        column[prepared_.constant] = column[size] / frame.origin[prepared_.constant];
     }
     return root;
   }

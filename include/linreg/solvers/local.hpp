@@ -36,7 +36,8 @@ class LocalModel {
   Index neighbours() const { return neighbours_; }
 
   Scalar predict(Number auto x) const {
-    if (!detail::is_finite(static_cast<double>(x))) detail::fail("x must be finite, but is ", static_cast<double>(x));
+    if (!detail::is_finite(static_cast<double>(x)))
+      detail::fail("x must be finite, but is ", static_cast<double>(x));
     return checked(smoother().at(static_cast<double>(x)));
   }
 
@@ -45,10 +46,13 @@ class LocalModel {
     const auto given = detail::read_vector(x, "x");
     detail::check_finite(given, "x");
     std::vector<std::pair<double, Index>> queries(static_cast<std::size_t>(given.rows));
-    for (Index i = 0; i < given.rows; ++i) queries[static_cast<std::size_t>(i)] = {static_cast<double>(given(i)), i};
+    for (Index i = 0; i < given.rows; ++i)
+      queries[static_cast<std::size_t>(i)] = {static_cast<double>(given(i)), i};
     if (!std::is_sorted(queries.begin(), queries.end())) std::sort(queries.begin(), queries.end());
     std::vector<double> sorted(queries.size());
-    smoother().smooth(given.rows, [&](Index i) { return queries[static_cast<std::size_t>(i)].first; }, sorted.data(), {});
+    smoother().smooth(given.rows,
+                      [&](Index i) { return queries[static_cast<std::size_t>(i)].first; },
+                      sorted.data(), {});
     Vector<Scalar> result(given.rows);
     for (std::size_t i = 0; i < queries.size(); ++i) result(queries[i].second) = checked(sorted[i]);
     return result;
@@ -76,41 +80,59 @@ namespace detail {
 /// too small to mean anything, and the weights were left as they are.
 template <class Real>
 bool reweigh(std::vector<LocalPoint>& points, const Vector<Real>& sizes, Real y_size) {
-  const Real cut_off = 6 * weighted_quantile(sizes.size(), [&](Index i) { return sizes(i); }, [](Index) { return 1.0; }, 0.5);
+  const Real cut_off =
+      6 * weighted_quantile(
+              sizes.size(), [&](Index i) { return sizes(i); }, [](Index) { return 1.0; }, 0.5);
   if (cut_off < 1e-7 * sizes.mean() || cut_off <= 1e-12 * y_size) return false;
   Index i = 0;
   for (LocalPoint& point : points) {
     const Real share = sizes(i++) / cut_off;
-    point.weight = share > 0.999 ? 0 : share <= 0.001 ? 1 : (1 - share * share) * (1 - share * share);
+    point.weight = share > 0.999    ? 0
+                   : share <= 0.001 ? 1
+                                    : (1 - share * share) * (1 - share * share);
   }
   return true;
 }
 
 template <class Scalar>
-LocalModel<Scalar> fit_local(const View<Scalar>& x, const View<Scalar>& y, const LocalOptions& options) {
+LocalModel<Scalar> fit_local(const View<Scalar>& x, const View<Scalar>& y,
+                             const LocalOptions& options) {
   check_not_empty(x.rows, 1, "x");
   check_same_rows(x.rows, "x", y.rows, "y");
   check_finite(x, "x");
   check_finite(y, "y");
-  if (!is_finite(options.span) || options.span <= 0 || options.span > 1) fail("span must be above 0 and at most 1, but is ", options.span);
+  if (!is_finite(options.span) || options.span <= 0 || options.span > 1)
+    fail("span must be above 0 and at most 1, but is ", options.span);
   check_at_least(options.robust_passes, 0, "robust_passes");
   const Execution execution = execution_with(options.threads);
   const Index n = x.rows;
 
-  const auto median = [&](const auto& value) { return weighted_quantile(n, value, [](Index) { return 1.0; }, 0.5); };
+  const auto median = [&](const auto& value) {
+    return weighted_quantile(n, value, [](Index) { return 1.0; }, 0.5);
+  };
   const double level = median([&](Index i) { return static_cast<double>(y(i)); });
-  const double y_size = median([&](Index i) { return std::abs(static_cast<double>(y(i)) - level); });
+  const double y_size =
+      median([&](Index i) { return std::abs(static_cast<double>(y(i)) - level); });
   std::vector<LocalPoint> points(static_cast<std::size_t>(n));
-  for (Index i = 0; i < n; ++i) points[static_cast<std::size_t>(i)] = {static_cast<double>(x(i)), static_cast<double>(y(i) - static_cast<Work<Scalar>>(level)), 1};
-  std::sort(points.begin(), points.end(), [](const LocalPoint& a, const LocalPoint& b) { return a.x < b.x || (a.x == b.x && a.y < b.y); });
+  for (Index i = 0; i < n; ++i)
+    points[static_cast<std::size_t>(i)] = {
+        static_cast<double>(x(i)), static_cast<double>(y(i) - static_cast<Work<Scalar>>(level)), 1};
+  std::sort(points.begin(), points.end(), [](const LocalPoint& a, const LocalPoint& b) {
+    return a.x < b.x || (a.x == b.x && a.y < b.y);
+  });
   if (!is_finite(points.back().x - points.front().x)) fail("the range of x overflows; rescale x");
 
   // The small term keeps a span such as 1/3 of 12 points from rounding down to 3.
-  const Index neighbours = std::min(n, std::max<Index>(2, static_cast<Index>(options.span * static_cast<double>(n) + 1e-7)));
+  const Index neighbours = std::min(
+      n, std::max<Index>(2, static_cast<Index>(options.span * static_cast<double>(n) + 1e-7)));
   Vector<double> sizes(n);
   for (Index pass = 0; pass < options.robust_passes; ++pass) {
-    LocalSmoother(points, neighbours).smooth(n, [&](Index i) { return points[static_cast<std::size_t>(i)].x; }, sizes.data(), execution);
-    for (Index i = 0; i < n; ++i) sizes(i) = std::abs(points[static_cast<std::size_t>(i)].y - sizes(i));
+    LocalSmoother(points, neighbours)
+        .smooth(
+            n, [&](Index i) { return points[static_cast<std::size_t>(i)].x; }, sizes.data(),
+            execution);
+    for (Index i = 0; i < n; ++i)
+      sizes(i) = std::abs(points[static_cast<std::size_t>(i)].y - sizes(i));
     if (!is_finite(sizes.sum())) fail("the local fit overflows; rescale y");
     if (!reweigh(points, sizes, y_size)) break;
   }
@@ -119,12 +141,14 @@ LocalModel<Scalar> fit_local(const View<Scalar>& x, const View<Scalar>& y, const
 
 }  // namespace detail
 
-/// Agrees with R's `lowess` at `delta = 0`. Where no neighbour has any weight, the prediction is the
-/// mean of the nearest points.
+/// Agrees with R's `lowess` at `delta = 0`. Where no neighbour has any weight, the prediction is
+/// the mean of the nearest points.
 template <DenseData XData, DenseData YData>
-LocalModel<ScalarOf<XData, YData>> fit_local(const XData& x, const YData& y, const LocalOptions& options = {}) {
+LocalModel<ScalarOf<XData, YData>> fit_local(const XData& x, const YData& y,
+                                             const LocalOptions& options = {}) {
   using Scalar = ScalarOf<XData, YData>;
-  return detail::fit_local<Scalar>(detail::read_vector<Scalar>(x, "x"), detail::read_vector<Scalar>(y, "y"), options);
+  return detail::fit_local<Scalar>(detail::read_vector<Scalar>(x, "x"),
+                                   detail::read_vector<Scalar>(y, "y"), options);
 }
 
 }  // namespace linreg

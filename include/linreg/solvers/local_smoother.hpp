@@ -2,8 +2,8 @@
 //
 // On each side of the query the weight is a polynomial of degree 9, so the sums of a local fit
 // follow from the window's power sums up to degree 11. Nearby queries share one origin and one unit
-// for those, and update them as the window slides. A query whose sums would cancel too far is summed
-// directly instead.
+// for those, and update them as the window slides. A query whose sums would cancel too far is
+// summed directly instead.
 #pragma once
 
 #include <algorithm>
@@ -48,7 +48,9 @@ class LocalSmoother {
  public:
   /// `points` are sorted by x.
   LocalSmoother(std::span<const LocalPoint> points, Index neighbours)
-      : points_(points.data()), count_(std::ssize(points)), neighbours_(neighbours),
+      : points_(points.data()),
+        count_(std::ssize(points)),
+        neighbours_(neighbours),
         least_spread_(0.001 * (points.back().x - points.front().x)) {}
 
   /// out[i] is the fit at query(i), for queries in rising order.
@@ -61,9 +63,11 @@ class LocalSmoother {
     }
     const Index groups = std::ssize(starts);
     starts.push_back(queries);
-    parallel_for(execution.team(groups, 3000 * static_cast<double>(queries)), groups, [&](Index group) {
-      smooth_group(starts[static_cast<std::size_t>(group)], starts[static_cast<std::size_t>(group + 1)], query, out);
-    });
+    parallel_for(execution.team(groups, 3000 * static_cast<double>(queries)), groups,
+                 [&](Index group) {
+                   smooth_group(starts[static_cast<std::size_t>(group)],
+                                starts[static_cast<std::size_t>(group + 1)], query, out);
+                 });
   }
 
   double at(double x) const { return directly(x, window_at(x)); }
@@ -93,11 +97,16 @@ class LocalSmoother {
 
   /// Moves a window on to x. `advance(from, to, holds)` finds the first index where `holds` fails.
   Window move(Window window, double x, const auto& advance) const {
-    window.nearest = advance(window.nearest, count_ - neighbours_, [&](Index i) { return x - points_[i].x > points_[i + neighbours_].x - x; });
-    window.radius = std::max(x - points_[window.nearest].x, points_[window.nearest + neighbours_ - 1].x - x);
-    window.first = advance(window.first, count_, [&](Index i) { return x - points_[i].x > rim * window.radius; });
+    window.nearest = advance(window.nearest, count_ - neighbours_, [&](Index i) {
+      return x - points_[i].x > points_[i + neighbours_].x - x;
+    });
+    window.radius =
+        std::max(x - points_[window.nearest].x, points_[window.nearest + neighbours_ - 1].x - x);
+    window.first = advance(window.first, count_,
+                           [&](Index i) { return x - points_[i].x > rim * window.radius; });
     window.middle = advance(window.middle, count_, [&](Index i) { return points_[i].x <= x; });
-    window.last = advance(window.last, count_, [&](Index i) { return points_[i].x - x <= rim * window.radius; });
+    window.last = advance(window.last, count_,
+                          [&](Index i) { return points_[i].x - x <= rim * window.radius; });
     return window;
   }
 
@@ -113,7 +122,8 @@ class LocalSmoother {
 
   void smooth_group(Index begin, Index end, const auto& query, double* out) const {
     Window window = window_at(query(begin));
-    if (query(begin) == query(end - 1)) return std::fill(out + begin, out + end, directly(query(begin), window));
+    if (query(begin) == query(end - 1))
+      return std::fill(out + begin, out + end, directly(query(begin), window));
     const double origin = query(begin) / 2 + query(end - 1) / 2;
     const double unit = 1 / window.radius;
     const double level = points_[std::min(window.middle, count_ - 1)].y;
@@ -138,22 +148,26 @@ class LocalSmoother {
         PowerSums running = sums[behind ? side - 1 : side];
         Index& edge = edges[side];
         for (edge = behind ? edges[side - 1] : edge; edge < wanted[side]; ++edge) {
-          running.add((points_[edge].x - origin) * unit, points_[edge].y - y_origin, points_[edge].weight);
+          running.add((points_[edge].x - origin) * unit, points_[edge].y - y_origin,
+                      points_[edge].weight);
         }
         sums[side] = running;
       }
       const double shift = (x - origin) * unit;
       const LineSums line = from_powers(sums, shift, 1 / (window.radius * unit));
-      out[i] = is_reliable(line, sums, shift, unit) ? y_origin + value_of(line, unit) : directly(x, window);
+      out[i] = is_reliable(line, sums, shift, unit) ? y_origin + value_of(line, unit)
+                                                    : directly(x, window);
     }
   }
 
-  static LineSums from_powers(const std::array<PowerSums, 3>& sums, double shift, double inverse_radius) {
+  static LineSums from_powers(const std::array<PowerSums, 3>& sums, double shift,
+                              double inverse_radius) {
     LineSums about_origin;
     for (std::size_t side = 0; side < 2; ++side) {
       // 1 − |d / radius|³ as a cubic in u = d + shift, and then its cube.
       const double c = (side == 0 ? 1 : -1) * inverse_radius * inverse_radius * inverse_radius;
-      const std::array<double, 4> cubic{1 - c * shift * shift * shift, 3 * c * shift * shift, -3 * c * shift, c};
+      const std::array<double, 4> cubic{1 - c * shift * shift * shift, 3 * c * shift * shift,
+                                        -3 * c * shift, c};
       const std::array<double, 10> weight = product(product(cubic, cubic), cubic);
       const PowerSums& from = sums[side];
       const PowerSums& to = sums[side + 1];
@@ -167,11 +181,13 @@ class LocalSmoother {
       }
     }
     const LineSums& s = about_origin;
-    return {s.weight, s.d - shift * s.weight, s.dd - shift * (2 * s.d - shift * s.weight), s.y, s.dy - shift * s.y};
+    return {s.weight, s.d - shift * s.weight, s.dd - shift * (2 * s.d - shift * s.weight), s.y,
+            s.dy - shift * s.y};
   }
 
   template <std::size_t N>
-  static std::array<double, N + 3> product(const std::array<double, N>& a, const std::array<double, 4>& b) {
+  static std::array<double, N + 3> product(const std::array<double, N>& a,
+                                           const std::array<double, 4>& b) {
     std::array<double, N + 3> result{};
     LINREG_UNROLL
     for (std::size_t i = 0; i < N; ++i) {
@@ -182,9 +198,11 @@ class LocalSmoother {
   }
 
   /// Power sums are good to about 1e-14 of their own size, which may dwarf the weighted sums.
-  bool is_reliable(const LineSums& line, const std::array<PowerSums, 3>& sums, double shift, double unit) const {
+  bool is_reliable(const LineSums& line, const std::array<PowerSums, 3>& sums, double shift,
+                   double unit) const {
     const PowerSums& all = sums[2];
-    if (line.weight <= 1e-4 * all.plain[0] || all.y_size > 1e4 * (all.y_size - sums[0].y_size)) return false;
+    if (line.weight <= 1e-4 * all.plain[0] || all.y_size > 1e4 * (all.y_size - sums[0].y_size))
+      return false;
     const double mean = line.d / line.weight;
     const double square = line.dd - mean * line.d;
     const bool flat = square < 0.9 * line.weight * (least_spread_ * unit) * (least_spread_ * unit);
@@ -202,22 +220,28 @@ class LocalSmoother {
 
   double directly(double x, const Window& window) const {
     const double unit = window.radius > 0 ? 1 / window.radius : 0;
-    const double origin = points_[std::clamp<Index>(window.middle, window.first, std::max(window.first, window.last - 1)) % count_].x;
+    const double origin = points_[std::clamp<Index>(window.middle, window.first,
+                                                    std::max(window.first, window.last - 1)) %
+                                  count_]
+                              .x;
     LineSums line;
     for (Index i = window.first; i < window.last; ++i) {
       const double distance = std::abs(points_[i].x - x) * unit;
       const double root = 1 - distance * distance * distance;
       const double weight = root * root * root * points_[i].weight;
       const double d = (points_[i].x - origin) * unit;
-      line = {line.weight + weight, line.d + weight * d, line.dd + weight * d * d, line.y + weight * points_[i].y, line.dy + weight * d * points_[i].y};
+      line = {line.weight + weight, line.d + weight * d, line.dd + weight * d * d,
+              line.y + weight * points_[i].y, line.dy + weight * d * points_[i].y};
     }
-    return line.weight > 0 ? value_of(line, unit, (x - origin) * unit) : mean_of_nearest(x, window.middle);
+    return line.weight > 0 ? value_of(line, unit, (x - origin) * unit)
+                           : mean_of_nearest(x, window.middle);
   }
 
   /// Ties included, to within the rounding of the distances.
   double mean_of_nearest(double x, Index right) const {
     const auto distance = [&](Index i) { return std::abs(points_[i].x - x); };
-    const double least = std::min(distance(std::max<Index>(right - 1, 0)), distance(std::min(right, count_ - 1)));
+    const double least =
+        std::min(distance(std::max<Index>(right - 1, 0)), distance(std::min(right, count_ - 1)));
     const double reach = least + std::min(4e-16 * std::abs(x), 1e-3 * least) + 4e-16 * least;
     Index left = right;
     while (left > 0 && distance(left - 1) <= reach) --left;

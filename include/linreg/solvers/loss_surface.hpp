@@ -41,14 +41,21 @@ LossSurface<ScalarOf<AData, YData>> loss_surface(const AData& A, const YData& y,
   using Scalar = ScalarOf<AData, YData>;
   const auto fixed = detail::read_vector<double>(theta, "theta");
   detail::check_finite(fixed, "theta");
-  detail::check_result_size(static_cast<double>(first.points), static_cast<double>(second.points), "the surface");
-  LossSurface<Scalar> surface{detail::axis_values<Scalar>(first, fixed.rows), detail::axis_values<Scalar>(second, fixed.rows), {}};
-  if (first.parameter == second.parameter) detail::fail("both axes ask for parameter ", first.parameter);
-  auto objective = detail::with_dataset(A, y, detail::Unweighted{}, [&](const detail::Dataset& data) {
-    detail::check_one_target(data.y.cols);
-    detail::check_parameters(data.rows, data.predictors, fixed.rows, "theta");
-    return detail::MomentObjective(data, {});
-  }, "A");
+  detail::check_result_size(static_cast<double>(first.points), static_cast<double>(second.points),
+                            "the surface");
+  LossSurface<Scalar> surface{detail::axis_values<Scalar>(first, fixed.rows),
+                              detail::axis_values<Scalar>(second, fixed.rows),
+                              {}};
+  if (first.parameter == second.parameter)
+    detail::fail("both axes ask for parameter ", first.parameter);
+  auto objective = detail::with_dataset(
+      A, y, detail::Unweighted{},
+      [&](const detail::Dataset& data) {
+        detail::check_one_target(data.y.cols);
+        detail::check_parameters(data.rows, data.predictors, fixed.rows, "theta");
+        return detail::MomentObjective(data, {});
+      },
+      "A");
 
   const double unit = objective.unit();
   detail::WordVector point;
@@ -57,8 +64,10 @@ LossSurface<ScalarOf<AData, YData>> loss_surface(const AData& A, const YData& y,
   surface.loss.resize(first.points, second.points);
   for (Index j = 0; j < second.points; ++j) {
     for (Index i = 0; i < first.points; ++i) {
-      point[static_cast<std::size_t>(first.parameter)] = static_cast<double>(surface.first(i)) * unit;
-      point[static_cast<std::size_t>(second.parameter)] = static_cast<double>(surface.second(j)) * unit;
+      point[static_cast<std::size_t>(first.parameter)] =
+          static_cast<double>(surface.first(i)) * unit;
+      point[static_cast<std::size_t>(second.parameter)] =
+          static_cast<double>(surface.second(j)) * unit;
       objective.evaluate(point, 1, at);
       surface.loss(i, j) = static_cast<Scalar>(at.loss.high / unit / unit);
       if (!detail::is_finite(surface.loss(i, j))) detail::fail("the loss overflows on this grid");

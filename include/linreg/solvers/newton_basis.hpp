@@ -27,7 +27,8 @@ using NewtonBasis = std::vector<NewtonFactor>;
 
 /// Up to `degree` factors: fewer if the distinct x with a non-zero `value` run out. `value` starts
 /// as √weight. Through the origin, the first node is 0.
-inline NewtonBasis choose_basis(const Vector<double>& x, Vector<double> value, Index degree, bool through_origin) {
+inline NewtonBasis choose_basis(const Vector<double>& x, Vector<double> value, Index degree,
+                                bool through_origin) {
   NewtonBasis basis;
   Index pivot = 0;
   value *= normalizer(value.maxCoeff(&pivot));
@@ -43,7 +44,8 @@ inline NewtonBasis choose_basis(const Vector<double>& x, Vector<double> value, I
     }
     if (largest == 0) break;
     if (!is_finite(largest)) fail("the range of x overflows; rescale x");
-    if (std::ssize(basis) == most_degree) fail("degree ", degree, " is over the limit of ", most_degree);
+    if (std::ssize(basis) == most_degree)
+      fail("degree ", degree, " is over the limit of ", most_degree);
     basis.push_back({node, normalizer(largest)});
   }
   return basis;
@@ -54,7 +56,10 @@ class NewtonColumns final : public Columns {
  public:
   /// Rows of weight zero get zeros, since far from the data the basis can overflow.
   NewtonColumns(const Columns& x, const NewtonBasis& basis, const Columns* weights = nullptr)
-      : Columns(x.rows, std::ssize(basis), "the polynomial's basis", double_word_epsilon), x_(x), basis_(basis), weights_(weights) {}
+      : Columns(x.rows, std::ssize(basis), "the polynomial's basis", double_word_epsilon),
+        x_(x),
+        basis_(basis),
+        weights_(weights) {}
 
   void read(Block block, double* out, Index stride) const override {
     Buffer<> x(block.rows);
@@ -69,29 +74,37 @@ class NewtonColumns final : public Columns {
     }
   }
 
-  void gather(Block block, Transform transform, const Panel& panel, Index first_col) const override {
+  void gather(Block block, Transform transform, const Panel& panel,
+              Index first_col) const override {
     const Index padded = round_up(block.rows, widest_pack);
     Buffer<4 * most_panel_rows> storage(4 * padded, 0.0);
     const WordPointer<double> x{storage.data(), storage.data() + padded};
     const WordPointer<double> value = x + 2 * padded;
     const double no_shift = 0;
-    x_.gather(one_column(block), {&no_shift, unit_roots.data()}, {Form::inner, panel.isa, 0, x.high, x.low}, 0);
+    x_.gather(one_column(block), {&no_shift, unit_roots.data()},
+              {Form::inner, panel.isa, 0, x.high, x.low}, 0);
     skip_unweighted(block, x.high);
     std::fill(x.high + block.rows, x.high + padded, factor(0).node);
     std::fill_n(value.high, padded, 1.0);
 
-    const bool in_place = panel.form == Form::inner && panel.low != nullptr;  // and so with no transform
+    const bool in_place =
+        panel.form == Form::inner && panel.low != nullptr;  // and so with no transform
     WordPointer<double> last = value;
     for (Index k = 0; k < block.first_col + block.cols; ++k) {
       const Index column = k - block.first_col;
-      const WordPointer<double> next = in_place && column >= 0 ? WordPointer<double>{panel.high, panel.low} + (first_col + column) * panel.stride : value;
+      const WordPointer<double> next =
+          in_place && column >= 0
+              ? WordPointer<double>{panel.high, panel.low} + (first_col + column) * panel.stride
+              : value;
       advance(panel.isa, factor(k), x, last, next, padded);
       last = next;
       if (in_place || column < 0) continue;
       const Transform own{transform.origin + column, transform.root};
       gather_by_element<double>({next.high, block.rows, 1}, own, panel, first_col + column);
       if (panel.low == nullptr) continue;
-      gather_by_element<double>({next.low, block.rows, 1}, own, {panel.form, panel.isa, panel.stride, panel.low}, first_col + column);
+      gather_by_element<double>({next.low, block.rows, 1}, own,
+                                {panel.form, panel.isa, panel.stride, panel.low},
+                                first_col + column);
     }
   }
 
@@ -108,15 +121,16 @@ class NewtonColumns final : public Columns {
     for (Index i = 0; i < block.rows; ++i) x[i] = weights[i] == 0 ? factor(0).node : x[i];
   }
 
-  static void advance(InstructionSet isa, NewtonFactor factor, WordPointer<double> x, WordPointer<double> last,
-                      WordPointer<double> next, Index count) {
+  static void advance(InstructionSet isa, NewtonFactor factor, WordPointer<double> x,
+                      WordPointer<double> last, WordPointer<double> next, Index count) {
     dispatch(isa, [=]<class Isa>() LINREG_INLINE_LAMBDA {
       using P = Pack<Isa>;
       const P scale = P::all(factor.scale);
       for (Index i = 0; i < count; i += P::lanes) {
         const Words<P> distance = two_sum(P::load(x.high + i), P::all(-factor.node));
         const Words<P> step{distance.high * scale, (distance.low + P::load(x.low + i)) * scale};
-        store_words(multiply(load_words<Isa>(last.high + i, last.low + i), step), next.high + i, next.low + i);
+        store_words(multiply(load_words<Isa>(last.high + i, last.low + i), step), next.high + i,
+                    next.low + i);
       }
     });
   }

@@ -24,16 +24,22 @@ struct PinballRows {
   Vector<Real> residuals;
   Vector<Real> pulls;  ///< w·τ above the fit, w·(τ − 1) below it, and 0 for a row held at zero
 
-  PinballRows(const Matrix<Real>& coordinates, const Vector<Real>& row_weights, Vector<Real> start, Real tau)
-      : q(coordinates), weights(row_weights), residuals(std::move(start)),
+  PinballRows(const Matrix<Real>& coordinates, const Vector<Real>& row_weights, Vector<Real> start,
+              Real tau)
+      : q(coordinates),
+        weights(row_weights),
+        residuals(std::move(start)),
         pulls(weights.array() * (tau - (residuals.array() < 0).template cast<Real>())) {}
 
   /// Σ pullᵢ·qᵢ: the direction of steepest descent.
-  Vector<Real> force(Execution execution) const { return times(view_of(q).transposed(), pulls.data(), execution); }
+  Vector<Real> force(Execution execution) const {
+    return times(view_of(q).transposed(), pulls.data(), execution);
+  }
 
   /// Lists the rows whose sign changes within `reach` as the fit rises by `rise`, and moves those
   /// that come before the loss turns to the front. Returns how many those are, if it turns.
-  std::optional<std::size_t> search(const Vector<Real>& rise, Real descent, Real& reach, std::vector<Weighted>& crossings) const {
+  std::optional<std::size_t> search(const Vector<Real>& rise, Real descent, Real& reach,
+                                    std::vector<Weighted>& crossings) const {
     constexpr Real everywhere = 1e200;
     const Real negligible = 1e-12 * rise.cwiseAbs().maxCoeff();  // such as a held row's duplicate
     for (;; reach = reach > 0 && crossings.size() > 4 ? 8 * reach : everywhere) {
@@ -41,11 +47,16 @@ struct PinballRows {
       Real total = 0;
       for (Index i = 0; i < rise.size(); ++i) {
         const Real size = std::abs(rise(i));
-        if (std::abs(residuals(i)) > reach * size || pulls(i) * rise(i) <= 0 || size <= negligible) continue;
-        total += crossings.emplace_back(Weighted{std::max<Real>(residuals(i) / rise(i), 0), weights(i) * size, i}).weight;
+        if (std::abs(residuals(i)) > reach * size || pulls(i) * rise(i) <= 0 || size <= negligible)
+          continue;
+        total += crossings
+                     .emplace_back(
+                         Weighted{std::max<Real>(residuals(i) / rise(i), 0), weights(i) * size, i})
+                     .weight;
       }
       if (total >= descent * (1 - 1e-12) && !crossings.empty()) {
-        const std::size_t turn = weighted_select<Weighted>(crossings, std::min(descent, total * (1 - 1e-13)));
+        const std::size_t turn =
+            weighted_select<Weighted>(crossings, std::min(descent, total * (1 - 1e-13)));
         reach = 4 * crossings[turn].value;
         return turn;
       }
@@ -58,9 +69,16 @@ template <class Real>
 class PinballSimplex {
  public:
   /// `outside` is the force of the other rows, which are taken to keep their signs.
-  PinballSimplex(PinballRows<Real> rows, Vector<Real> outside, Real tau, Real total_weight, Execution execution)
-      : rows_(std::move(rows)), outside_(std::move(outside)), tau_(tau), tolerance_(1e-13 * total_weight), execution_(execution),
-        size_(rows_.q.cols()), held_(static_cast<std::size_t>(size_), -1), change_(Vector<Real>::Zero(size_)) {}
+  PinballSimplex(PinballRows<Real> rows, Vector<Real> outside, Real tau, Real total_weight,
+                 Execution execution)
+      : rows_(std::move(rows)),
+        outside_(std::move(outside)),
+        tau_(tau),
+        tolerance_(1e-13 * total_weight),
+        execution_(execution),
+        size_(rows_.q.cols()),
+        held_(static_cast<std::size_t>(size_), -1),
+        change_(Vector<Real>::Zero(size_)) {}
 
   /// False if the loss falls without end, as it can when too many rows are outside.
   bool minimize() {
@@ -79,7 +97,8 @@ class PinballSimplex {
 
   /// The change of γ that makes the held rows' residuals, now `residual(row)`, exactly zero.
   Vector<Real> correction(const auto& residual) const {
-    return edges_ * Vector<Real>::NullaryExpr(size_, [&](Index k) { return held(k) < 0 ? 0 : residual(held(k)); });
+    return edges_ * Vector<Real>::NullaryExpr(
+                        size_, [&](Index k) { return held(k) < 0 ? 0 : residual(held(k)); });
   }
 
  private:
@@ -106,7 +125,8 @@ class PinballSimplex {
     Real steepest = tolerance_;
     for (Index k = 0; k < size_; ++k) {
       const Real pull = force_.dot(edges_.col(k));
-      const Real resistance = held(k) < 0 ? 0 : rows_.weights(held(k)) * (pull > 0 ? 1 - tau_ : tau_);
+      const Real resistance =
+          held(k) < 0 ? 0 : rows_.weights(held(k)) * (pull > 0 ? 1 - tau_ : tau_);
       const Real slope = (std::abs(pull) - resistance) / edges_.col(k).norm();
       if (slope <= steepest) continue;
       steepest = slope;
@@ -124,7 +144,8 @@ class PinballSimplex {
     const Real length = edges_.col(edge.place).norm();
     const Vector<Real> direction = edges_.col(edge.place) * (edge.sign / length);
     const Vector<Real> rise = times(view_of(rows_.q), direction.data(), execution_);
-    const std::optional<std::size_t> turn = rows_.search(rise, edge.descent / length, reach_, crossings_);
+    const std::optional<std::size_t> turn =
+        rows_.search(rise, edge.descent / length, reach_, crossings_);
     if (!turn) return false;
     const Weighted entering = crossings_[*turn];
     change_ += entering.value * direction;

@@ -31,7 +31,9 @@ struct PolynomialSolution {
 /// The range of x over the rows of positive weight. Checks x and the weights on the way.
 inline Range<double> range_of(const Dataset& data, Execution execution) {
   struct Extent : Range<double> {
-    void operator+=(const Extent& other) { *this = {{std::min(lower, other.lower), std::max(upper, other.upper)}}; }
+    void operator+=(const Extent& other) {
+      *this = {{std::min(lower, other.lower), std::max(upper, other.upper)}};
+    }
   };
   const Extent extent = sum_over_rows(execution, data.rows, 4, [&](Index first, Index count) {
     constexpr double largest = std::numeric_limits<double>::max();
@@ -55,7 +57,8 @@ inline Range<double> range_of(const Dataset& data, Execution execution) {
 }
 
 /// The basis for `count` evenly spaced rows and, if those are not all, both ends of the range.
-inline NewtonBasis basis_from(const Dataset& data, Index count, Range<double> range, Index degree, bool intercept) {
+inline NewtonBasis basis_from(const Dataset& data, Index count, Range<double> range, Index degree,
+                              bool intercept) {
   const Block rows = data.sample(count).block(0, count, 1);
   const Index ends = count < data.rows ? 2 : 0;
   Vector<double> x(count + ends);
@@ -70,7 +73,8 @@ inline NewtonBasis basis_from(const Dataset& data, Index count, Range<double> ra
   return choose_basis(x, std::move(roots), degree, !intercept);
 }
 
-inline PolynomialSolution solve_polynomial(const Dataset& data, Index degree, const PolynomialOptions& options) {
+inline PolynomialSolution solve_polynomial(const Dataset& data, Index degree,
+                                           const PolynomialOptions& options) {
   if (data.predictors != 1) fail("x must be one column, but has ", data.predictors);
   check_one_target(data.y.cols);
   check_at_least(degree, options.intercept ? 0 : 1, "degree");
@@ -84,8 +88,10 @@ inline PolynomialSolution solve_polynomial(const Dataset& data, Index degree, co
     NewtonBasis basis = basis_from(data, count, range, degree, options.intercept);
     if (count < data.rows && std::ssize(basis) < degree) continue;
     const NewtonColumns columns(data.x, basis, data.weights);
-    Solution solution = solve_precisely(measure({columns, data.y, data.weights}, execution), options.intercept, false, execution);
-    if (count == data.rows || (solution.report.dropped.empty() && solution.report.condition <= worst_condition)) {
+    Solution solution = solve_precisely(measure({columns, data.y, data.weights}, execution),
+                                        options.intercept, false, execution);
+    if (count == data.rows ||
+        (solution.report.dropped.empty() && solution.report.condition <= worst_condition)) {
       return {std::move(basis), std::move(solution), range};
     }
   }
@@ -95,11 +101,15 @@ template <class Scalar>
 PolynomialModel<Scalar> curve_of(PolynomialSolution&& found) {
   const Index degree = std::ssize(found.basis);
   std::vector<DoubleWord> c;
-  for (Index k = 0; k <= degree; ++k) c.push_back(found.solution.targets.at<DoubleWord>(0, Solution::intercept + k));
+  for (Index k = 0; k <= degree; ++k)
+    c.push_back(found.solution.targets.at<DoubleWord>(0, Solution::intercept + k));
   c = to_powers(found.basis, std::move(c));
   Vector<Scalar> powers(degree + 1);
-  for (Index k = 0; k <= degree; ++k) powers(k) = static_cast<Scalar>(c[static_cast<std::size_t>(k)]);
-  return {std::move(found.basis), model_of<Work<Scalar>, 1>(std::move(found.solution)), std::move(powers),
+  for (Index k = 0; k <= degree; ++k)
+    powers(k) = static_cast<Scalar>(c[static_cast<std::size_t>(k)]);
+  return {std::move(found.basis),
+          model_of<Work<Scalar>, 1>(std::move(found.solution)),
+          std::move(powers),
           {static_cast<Scalar>(found.range.lower), static_cast<Scalar>(found.range.upper)}};
 }
 
@@ -107,11 +117,16 @@ PolynomialModel<Scalar> curve_of(PolynomialSolution&& found) {
 
 /// The weighted least-squares polynomial. Past what the distinct x support, it interpolates.
 template <DenseData XData, DenseData YData, detail::OptionalWeights WData>
-PolynomialModel<ScalarOf<XData, YData>> fit_polynomial(const XData& x, const YData& y, const WData& weights, Index degree,
+PolynomialModel<ScalarOf<XData, YData>> fit_polynomial(const XData& x, const YData& y,
+                                                       const WData& weights, Index degree,
                                                        const PolynomialOptions& options = {}) {
-  return detail::with_dataset(x, y, weights, [&](const detail::Dataset& data) {
-    return detail::curve_of<ScalarOf<XData, YData>>(detail::solve_polynomial(data, degree, options));
-  }, "x");
+  return detail::with_dataset(
+      x, y, weights,
+      [&](const detail::Dataset& data) {
+        return detail::curve_of<ScalarOf<XData, YData>>(
+            detail::solve_polynomial(data, degree, options));
+      },
+      "x");
 }
 
 template <DenseData XData, DenseData YData>

@@ -25,8 +25,12 @@ class PolynomialModel {
  public:
   using Real = detail::Work<Scalar>;
 
-  PolynomialModel(detail::NewtonBasis basis, LinearModel<Real> in_basis, Vector<Scalar> powers, Range<Scalar> range)
-      : basis_(std::move(basis)), in_basis_(std::move(in_basis)), powers_(std::move(powers)), range_(range),
+  PolynomialModel(detail::NewtonBasis basis, LinearModel<Real> in_basis, Vector<Scalar> powers,
+                  Range<Scalar> range)
+      : basis_(std::move(basis)),
+        in_basis_(std::move(in_basis)),
+        powers_(std::move(powers)),
+        range_(range),
         monotonic_(is_monotonic()) {}
 
   /// The degree used: less than was asked for if the distinct x values do not support that.
@@ -41,15 +45,20 @@ class PolynomialModel {
   /// from x = 0, their terms cancel: use `predict`.
   const Vector<Scalar>& coefficients() const {
     for (Index k = 0; k <= degree(); ++k) {
-      if (!detail::is_finite(powers_(k))) detail::fail("the coefficient of x^", k, " overflows, though predict works; rescale x");
+      if (!detail::is_finite(powers_(k)))
+        detail::fail("the coefficient of x^", k, " overflows, though predict works; rescale x");
     }
     return powers_;
   }
 
   /// The value at one x. Allocates nothing.
-  Scalar predict(Number auto x) const { return checked(evaluate(static_cast<Real>(x)).value, static_cast<double>(x)); }
+  Scalar predict(Number auto x) const {
+    return checked(evaluate(static_cast<Real>(x)).value, static_cast<double>(x));
+  }
   /// The slope at one x. Allocates nothing.
-  Scalar derivative(Number auto x) const { return checked(evaluate(static_cast<Real>(x)).slope, static_cast<double>(x)); }
+  Scalar derivative(Number auto x) const {
+    return checked(evaluate(static_cast<Real>(x)).slope, static_cast<double>(x));
+  }
 
   /// The value at each x.
   template <DenseData Data>
@@ -72,14 +81,17 @@ class PolynomialModel {
     Real slope;
   };
 
-  Real coefficient(Index k) const { return k == 0 ? in_basis_.intercept() : in_basis_.coefficients()(k - 1); }
+  Real coefficient(Index k) const {
+    return k == 0 ? in_basis_.intercept() : in_basis_.coefficients()(k - 1);
+  }
 
   Point evaluate(Real x) const {
     Point point{coefficient(degree()), 0};
     for (Index k = degree(); k-- > 0;) {
       const detail::NewtonFactor& factor = basis_[static_cast<std::size_t>(k)];
       const Real step = (x - factor.node) * factor.scale;
-      point = {point.value * step + coefficient(k), point.slope * step + point.value * factor.scale};
+      point = {point.value * step + coefficient(k),
+               point.slope * step + point.value * factor.scale};
     }
     return point;
   }
@@ -100,21 +112,25 @@ class PolynomialModel {
     taylor[0] = coefficient(degree());
     for (std::size_t k = basis_.size(); k-- > 0;) {
       const Real step = (middle - basis_[k].node) * basis_[k].scale;
-      for (std::size_t j = basis_.size() - k; j > 0; --j) taylor[j] = taylor[j] * step + taylor[j - 1] * (radius * basis_[k].scale);
+      for (std::size_t j = basis_.size() - k; j > 0; --j)
+        taylor[j] = taylor[j] * step + taylor[j - 1] * (radius * basis_[k].scale);
       taylor[0] = taylor[0] * step + coefficient(static_cast<Index>(k));
     }
     Real sway = 0;
-    for (std::size_t j = 2; j < taylor.size(); ++j) sway += static_cast<Real>(j) * std::abs(taylor[j] / rise);
+    for (std::size_t j = 2; j < taylor.size(); ++j)
+      sway += static_cast<Real>(j) * std::abs(taylor[j] / rise);
     const Real slack = 1e-10 * radius / (Real{range_.upper} - Real{range_.lower});
     const Real slope = taylor[1] / rise;
     if (!detail::is_finite(slope) || slope < -slack) return false;
     if ((detail::is_finite(sway) && slope - sway >= -2 * slack) || slack < 1e-25) return true;
-    return keeps_direction(middle - radius / 2, radius / 2, rise, taylor) && keeps_direction(middle + radius / 2, radius / 2, rise, taylor);
+    return keeps_direction(middle - radius / 2, radius / 2, rise, taylor) &&
+           keeps_direction(middle + radius / 2, radius / 2, rise, taylor);
   }
 
   static Scalar checked(Real value, double x) {
     if (!detail::is_finite(x)) detail::fail("x must be finite, but is ", x);
-    if (!detail::is_finite(static_cast<Scalar>(value))) detail::fail("the polynomial overflows at x = ", x);
+    if (!detail::is_finite(static_cast<Scalar>(value)))
+      detail::fail("the polynomial overflows at x = ", x);
     return static_cast<Scalar>(value);
   }
 
@@ -123,31 +139,38 @@ class PolynomialModel {
     const detail::Run<Element> points(x);
     auto result = detail::allocate<Vector<Scalar>>(x.rows, 1);
     const detail::Execution execution;
-    const Real norm = detail::sum_over_rows(execution, x.rows, 2 + degree() / 2, [&](Index first, Index count) {
-      return detail::dispatch<Real>(execution.isa, [this, count, from = points.data() + first, to = result.data() + first]<class Isa>() LINREG_INLINE_LAMBDA {
-        using P = detail::Pack<Isa>;
-        P sum = P::zero();
-        detail::for_packs<Isa>(count, [&]<bool Full>(Index i, Index left) LINREG_INLINE_LAMBDA {
-          const P at = detail::load_run<Isa, Full>(from + i, left);
-          P value = P::all(coefficient(degree()));
-          for (Index k = degree(); k-- > 0;) {
-            const detail::NewtonFactor& factor = basis_[static_cast<std::size_t>(k)];
-            value = multiply_add(value, (at - P::all(factor.node)) * P::all(factor.scale), P::all(coefficient(k)));
-          }
-          detail::store_run<Full>(value, to + i, left);
-          sum = sum + absolute(Full ? value : value.first(left)) + absolute(at);
+    const Real norm =
+        detail::sum_over_rows(execution, x.rows, 2 + degree() / 2, [&](Index first, Index count) {
+          return detail::dispatch<Real>(
+              execution.isa, [this, count, from = points.data() + first,
+                              to = result.data() + first]<class Isa>() LINREG_INLINE_LAMBDA {
+                using P = detail::Pack<Isa>;
+                P sum = P::zero();
+                detail::for_packs<Isa>(count, [&]<bool Full>(Index i,
+                                                             Index left) LINREG_INLINE_LAMBDA {
+                  const P at = detail::load_run<Isa, Full>(from + i, left);
+                  P value = P::all(coefficient(degree()));
+                  for (Index k = degree(); k-- > 0;) {
+                    const detail::NewtonFactor& factor = basis_[static_cast<std::size_t>(k)];
+                    value = multiply_add(value, (at - P::all(factor.node)) * P::all(factor.scale),
+                                         P::all(coefficient(k)));
+                  }
+                  detail::store_run<Full>(value, to + i, left);
+                  sum = sum + absolute(Full ? value : value.first(left)) + absolute(at);
+                });
+                return sum_lanes(sum);
+              });
         });
-        return sum_lanes(sum);
-      });
-    });
-    if (!detail::fits_in<Scalar>(norm)) detail::check_result(x, "x", detail::view_of(result), "the polynomial");
+    if (!detail::fits_in<Scalar>(norm))
+      detail::check_result(x, "x", detail::view_of(result), "the polynomial");
     return result;
   }
 
   /// Newton's method inside a shrinking bracket, which falls back to bisection.
   Scalar solve_for(Real y) const {
     if (!monotonic_) {
-      detail::fail("the curve has no inverse: it is not monotonic between x = ", range_.lower, " and ", range_.upper);
+      detail::fail("the curve has no inverse: it is not monotonic between x = ", range_.lower,
+                   " and ", range_.upper);
     }
     Real below = range_.lower;
     Real above = range_.upper;
@@ -157,20 +180,26 @@ class PolynomialModel {
       std::swap(below, above);
       std::swap(least, most);
     }
-    const Real slack = 8 * std::numeric_limits<Scalar>::epsilon() * std::max(std::abs(least), std::abs(most));
+    const Real slack =
+        8 * std::numeric_limits<Scalar>::epsilon() * std::max(std::abs(least), std::abs(most));
     if (!detail::is_finite(y) || y < least - slack || y > most + slack) {
-      detail::fail("y = ", y, " is outside the curve's values over its training range, ", least, " to ", most);
+      detail::fail("y = ", y, " is outside the curve's values over its training range, ", least,
+                   " to ", most);
     }
     if (y <= least || y >= most) return static_cast<Scalar>(y <= least ? below : above);
-    const Real resolution = std::numeric_limits<Real>::epsilon() * std::max(std::abs(below), std::abs(above));
+    const Real resolution =
+        std::numeric_limits<Real>::epsilon() * std::max(std::abs(below), std::abs(above));
     Real x = below + (above - below) * ((y - least) / (most - least));
     for (int iteration = 0; iteration < 200; ++iteration) {
       const Point point = evaluate(x);
       if (point.value == y) break;
       (point.value < y ? below : above) = x;
       const Real newton = point.slope == 0 ? x : x - (point.value - y) / point.slope;
-      if (point.slope != 0 && std::abs(newton - x) <= resolution) return static_cast<Scalar>(newton);
-      x = newton > std::min(below, above) && newton < std::max(below, above) ? newton : below / 2 + above / 2;
+      if (point.slope != 0 && std::abs(newton - x) <= resolution)
+        return static_cast<Scalar>(newton);
+      x = newton > std::min(below, above) && newton < std::max(below, above)
+              ? newton
+              : below / 2 + above / 2;
       if (std::abs(above - below) <= resolution) break;
     }
     return static_cast<Scalar>(x);

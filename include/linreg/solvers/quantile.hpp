@@ -30,12 +30,14 @@ template <class Real>
 class QuantileProblem {
  public:
   /// `q` is orthonormal under the weights, whose mean is 1, up to a factor of √rows.
-  QuantileProblem(const Matrix<Real>& q, const Vector<Real>& y, const Vector<Real>& weights, Real tau, Execution execution)
+  QuantileProblem(const Matrix<Real>& q, const Vector<Real>& y, const Vector<Real>& weights,
+                  Real tau, Execution execution)
       : q_(q), y_(y), weights_(weights), tau_(tau), execution_(execution) {}
 
   Vector<Real> solve() {
     const Index n = q_.rows();
-    gamma_ = times(view_of(q_).transposed(), weights_.cwiseProduct(y_).eval().data(), execution_) / static_cast<Real>(n);
+    gamma_ = times(view_of(q_).transposed(), weights_.cwiseProduct(y_).eval().data(), execution_) /
+             static_cast<Real>(n);
     jitter_ = Vector<Real>::Zero(n);
     approach();
     break_ties();
@@ -46,10 +48,13 @@ class QuantileProblem {
   }
 
  private:
-  Vector<Real> residuals() const { return y_ - times(view_of(q_), gamma_.data(), execution_) + jitter_; }
+  Vector<Real> residuals() const {
+    return y_ - times(view_of(q_), gamma_.data(), execution_) + jitter_;
+  }
 
   Real typical(const auto& size) const {
-    return weighted_quantile(q_.rows(), size, [&](Index i) { return size(i) > 0 ? 1.0 : 0.0; }, 0.5);
+    return weighted_quantile(
+        q_.rows(), size, [&](Index i) { return size(i) > 0 ? 1.0 : 0.0; }, 0.5);
   }
 
   /// Steepest descent, until the force is no more than a few rows' worth.
@@ -60,10 +65,13 @@ class QuantileProblem {
       const PinballRows<Real> rows(q_, weights_, residuals(), tau_);
       const Vector<Real> force = rows.force(execution_);
       const Real strength = force.norm();
-      if (strength <= 2 * static_cast<Real>(q_.cols()) + 0.1 * std::sqrt(static_cast<Real>(q_.size()))) return;
+      if (strength <=
+          2 * static_cast<Real>(q_.cols()) + 0.1 * std::sqrt(static_cast<Real>(q_.size())))
+        return;
       const Vector<Real> direction = force / strength;
       reach /= 8;
-      const auto turn = rows.search(times(view_of(q_), direction.data(), execution_), strength, reach, crossings);
+      const auto turn =
+          rows.search(times(view_of(q_), direction.data(), execution_), strength, reach, crossings);
       if (!turn || crossings[*turn].value == 0) return;
       gamma_ += crossings[*turn].value * direction;
     }
@@ -74,7 +82,8 @@ class QuantileProblem {
   void break_ties() {
     const Vector<Real> r = residuals();
     const Real y_size = typical([&](Index i) { return std::abs(y_(i)); });
-    const Real size = 1e-11 * std::min(y_size, typical([&](Index i) { return std::abs(r(i)); })) + 2e-14 * y_size;
+    const Real size =
+        1e-11 * std::min(y_size, typical([&](Index i) { return std::abs(r(i)); })) + 2e-14 * y_size;
     for (Index i = 0; i < y_.size(); ++i) jitter_(i) = size * (random_fraction(0, i) - 0.5);
   }
 
@@ -84,7 +93,8 @@ class QuantileProblem {
     if (norms_.size() == 0) norms_ = row_norms();
     // A row far out in X moves further for the same change of γ.
     const auto distance = [&](Index i) { return std::abs(all.residuals(i)) / norms_(i); };
-    const Real band = share < 0.5 ? weighted_quantile(q_.rows(), distance, [](Index) { return 1.0; }, share) : 0;
+    const Real band =
+        share < 0.5 ? weighted_quantile(q_.rows(), distance, [](Index) { return 1.0; }, share) : 0;
     std::vector<Index> near;
     for (Index i = 0; i < q_.rows(); ++i) {
       if (share >= 0.5 || distance(i) <= band) near.push_back(i);
@@ -94,9 +104,12 @@ class QuantileProblem {
     PinballRows<Real> rows(q, weights, take_rows<Vector<Real>>(view_of(all.residuals), near), tau_);
     Vector<Real> outside = Vector<Real>::Zero(q.cols());
     if (q.rows() < q_.rows()) outside = all.force(execution_) - rows.force(execution_);
-    PinballSimplex<Real> simplex(std::move(rows), std::move(outside), tau_, static_cast<Real>(q_.rows()), execution_);
+    PinballSimplex<Real> simplex(std::move(rows), std::move(outside), tau_,
+                                 static_cast<Real>(q_.rows()), execution_);
     if (!simplex.minimize()) {
-      if (share >= 0.5) fail<NotConverged>("the quantile fit did not converge; the weights may span too many orders of magnitude");
+      if (share >= 0.5)
+        fail<NotConverged>(
+            "the quantile fit did not converge; the weights may span too many orders of magnitude");
       return false;
     }
 
@@ -105,9 +118,14 @@ class QuantileProblem {
     Vector<Real> agreement = after.cwiseProduct(all.pulls);
     for (const Index i : near) agreement(i) = 0;
     // A long way from the start, the steps' rounding errors are too large beside the residuals.
-    const bool went_far = simplex.change().norm() > 1e3 * (gamma_.norm() + typical([&](Index i) { return std::abs(y_(i)); })) && ++restarts_ < 30;
+    const bool went_far =
+        simplex.change().norm() >
+            1e3 * (gamma_.norm() + typical([&](Index i) { return std::abs(y_(i)); })) &&
+        ++restarts_ < 30;
     if (agreement.minCoeff() < 0 || (went_far && gamma_.norm() > 0)) return false;
-    gamma_ += simplex.correction([&](Index k) { return after(near[static_cast<std::size_t>(k)]) - jitter_(near[static_cast<std::size_t>(k)]); });
+    gamma_ += simplex.correction([&](Index k) {
+      return after(near[static_cast<std::size_t>(k)]) - jitter_(near[static_cast<std::size_t>(k)]);
+    });
     return true;
   }
 
@@ -129,11 +147,13 @@ class QuantileProblem {
 };
 
 template <class Scalar, class Real = double>
-LinearFunction<Scalar> fit_quantile(const Dataset& data, double tau, const QuantileOptions& options) {
+LinearFunction<Scalar> fit_quantile(const Dataset& data, double tau,
+                                    const QuantileOptions& options) {
   check_fraction(tau, "the quantile");
   check_one_target(data.y.cols);
   const Execution execution = execution_with(options.threads);
-  const Solution squares = LeastSquares<DoubleWord>(measure(data, execution), options.intercept, execution).solution();
+  const Solution squares =
+      LeastSquares<DoubleWord>(measure(data, execution), options.intercept, execution).solution();
   const Matrix<Real>& root = squares.factor.root;
   const Index p = data.predictors;
   std::vector<Index> kept;
@@ -143,25 +163,33 @@ LinearFunction<Scalar> fit_quantile(const Dataset& data, double tau, const Quant
 
   // Rows of weight zero stay in place as rows of zeros, which have no effect.
   Vector<Real> weights = relative_weights<Vector<Real>>(data.weights, data.rows);
-  const Real total = data.weights == nullptr ? static_cast<Real>(data.rows) : copy_of<Vector<Real>>(*data.weights).sum();
+  const Real total = data.weights == nullptr ? static_cast<Real>(data.rows)
+                                             : copy_of<Vector<Real>>(*data.weights).sum();
   weights /= weights.mean();
-  const Matrix<Real> map = take_rows<Matrix<Real>>(view_of(root).transposed(), kept).transpose() * std::sqrt(total);
+  const Matrix<Real> map =
+      take_rows<Matrix<Real>>(view_of(root).transposed(), kept).transpose() * std::sqrt(total);
   Vector<Real> y = copy_of<Vector<Real>>(data.y);
   Affine<Real> function = function_of<Real>(squares, 0).affine();
-  function.level = squares.factor.centred ? weighted_quantile(data.rows, [&](Index i) { return y(i); }, [&](Index i) { return weights(i); }, 0.5) : 0;
+  function.level = squares.factor.centred ? weighted_quantile(
+                                                data.rows, [&](Index i) { return y(i); },
+                                                [&](Index i) { return weights(i); }, 0.5)
+                                          : 0;
   y = (weights.array() > 0).select(y.array() - function.level, 0);
   const Real unit = normalizer(y.cwiseAbs().maxCoeff());
   y *= unit;
   auto q = allocate<Matrix<Real>>(data.rows, map.cols());
-  for_projected(Projection({data.x, no_columns()}, function, map, execution), [&](auto& rows, Index first) {
-    for (Index k = 0; k < rows.size(); ++k) q.col(k).segment(first, rows.rows()) = rows.q(k);
-    for (Index i = first; i < first + rows.rows(); ++i) {
-      if (weights(i) == 0) q.row(i).setZero();
-    }
-  });
+  for_projected(Projection({data.x, no_columns()}, function, map, execution),
+                [&](auto& rows, Index first) {
+                  for (Index k = 0; k < rows.size(); ++k)
+                    q.col(k).segment(first, rows.rows()) = rows.q(k);
+                  for (Index i = first; i < first + rows.rows(); ++i) {
+                    if (weights(i) == 0) q.row(i).setZero();
+                  }
+                });
 
   Vector<Real> gamma = Vector<Real>::Zero(q.cols());
-  if (!kept.empty() && !y.isZero(0)) gamma = QuantileProblem<Real>(q, y, weights, tau, execution).solve() / unit;
+  if (!kept.empty() && !y.isZero(0))
+    gamma = QuantileProblem<Real>(q, y, weights, tau, execution).solve() / unit;
   if (squares.factor.centred) gamma(0) += function.level / map(0, 0);
   const Vector<Real> parameters = map * gamma;
   function.level = parameters(0);
@@ -172,15 +200,20 @@ LinearFunction<Scalar> fit_quantile(const Dataset& data, double tau, const Quant
 
 }  // namespace detail
 
-/// The plane that has `quantile` of the weight below it: 0.5 is the median, 0.9 the 90th percentile.
+/// The plane that has `quantile` of the weight below it: 0.5 is the median, 0.9 the 90th
+/// percentile.
 template <DenseData XData, DenseData YData, detail::OptionalWeights WData>
-LinearFunction<ScalarOf<XData, YData>> fit_quantile(const XData& X, const YData& y, const WData& weights, double quantile,
+LinearFunction<ScalarOf<XData, YData>> fit_quantile(const XData& X, const YData& y,
+                                                    const WData& weights, double quantile,
                                                     const QuantileOptions& options = {}) {
-  return detail::with_dataset(X, y, weights, [&](const detail::Dataset& data) { return detail::fit_quantile<ScalarOf<XData, YData>>(data, quantile, options); });
+  return detail::with_dataset(X, y, weights, [&](const detail::Dataset& data) {
+    return detail::fit_quantile<ScalarOf<XData, YData>>(data, quantile, options);
+  });
 }
 
 template <DenseData XData, DenseData YData>
-LinearFunction<ScalarOf<XData, YData>> fit_quantile(const XData& X, const YData& y, double quantile, const QuantileOptions& options = {}) {
+LinearFunction<ScalarOf<XData, YData>> fit_quantile(const XData& X, const YData& y, double quantile,
+                                                    const QuantileOptions& options = {}) {
   return fit_quantile(X, y, detail::Unweighted{}, quantile, options);
 }
 

@@ -1,4 +1,5 @@
-// The saved form of moments, scalers, features and pipelines (internal). docs/files.md describes it.
+// The saved form of moments, scalers, features and pipelines (internal). docs/files.md describes
+// it.
 #pragma once
 
 #include "linreg/core/flat_sums.hpp"
@@ -13,18 +14,25 @@ template <class Scalar>
 struct Codec<Moments<Scalar>> {
   static std::string kind() { return kind_with<Scalar>("Moments"); }
   static Json write(const Moments<Scalar>& moments) {
-    return {{"columns", moments.columns()}, {"targets", moments.targets()}, {"sums", write_numbers(flatten(moments.sums()))}};
+    return {{"columns", moments.columns()},
+            {"targets", moments.targets()},
+            {"sums", write_numbers(flatten(moments.sums()))}};
   }
   static Moments<Scalar> read(const Node& node) {
     const Index columns = node["columns"].integer(1, most_dense_columns);
     const Index targets = node["targets"].integer(1, most_dense_columns);
-    MomentSums sums = unflatten(node["sums"].numbers(flat_size(1 + columns + targets)), columns, targets);
+    MomentSums sums =
+        unflatten(node["sums"].numbers(flat_size(1 + columns + targets)), columns, targets);
     const auto is_scale = [](double scale) { return scale == power_of_two(exponent_of(scale)); };
-    bool valid = sums.weights.rows >= 0 && sums.weights.rows < 0x1p62 && (sums.weights.rows > 0) == (sums.at(0, 0) > 0) && sums.epsilon >= 0 && is_scale(sums.frame.root_scale);
+    bool valid = sums.weights.rows >= 0 && sums.weights.rows < 0x1p62 &&
+                 (sums.weights.rows > 0) == (sums.at(0, 0) > 0) && sums.epsilon >= 0 &&
+                 is_scale(sums.frame.root_scale);
     for (Index i = 0; i < sums.width(); ++i) {
       valid = valid && is_scale(sums.frame.scale[i]);
       // Cauchy and Schwarz, with room for what rounding leaves of a constant column.
-      for (Index j = 0; j < i; ++j) valid = valid && sums.at(i, j) * sums.at(i, j) <= 1.001 * (sums.at(i, i) + 1e-200) * (sums.at(j, j) + 1e-200) + 1e-60;
+      for (Index j = 0; j < i; ++j)
+        valid = valid && sums.at(i, j) * sums.at(i, j) <=
+                             1.001 * (sums.at(i, i) + 1e-200) * (sums.at(j, j) + 1e-200) + 1e-60;
     }
     node["sums"].require(valid, "the moments of some data");
     return Moments<Scalar>(std::move(sums));
@@ -34,13 +42,18 @@ struct Codec<Moments<Scalar>> {
 template <class Scalar>
 struct Codec<StandardScaler<Scalar>> {
   static std::string kind() { return kind_with<Scalar>("StandardScaler"); }
-  static Json write(const StandardScaler<Scalar>& scaler) { return {{"mean", write_numbers(scaler.mean())}, {"scale", write_numbers(scaler.scale())}}; }
-  static StandardScaler<Scalar> read(const Node& node) { return {node["mean"].vector<Work<Scalar>>(), node["scale"].vector<Work<Scalar>>()}; }
+  static Json write(const StandardScaler<Scalar>& scaler) {
+    return {{"mean", write_numbers(scaler.mean())}, {"scale", write_numbers(scaler.scale())}};
+  }
+  static StandardScaler<Scalar> read(const Node& node) {
+    return {node["mean"].vector<Work<Scalar>>(), node["scale"].vector<Work<Scalar>>()};
+  }
 };
 
 template <>
 struct Codec<Features> {
-  static constexpr std::array<std::string_view, 6> factor_names{"column", "polynomial", "spline", "hinge", "fourier", "one_hot"};
+  static constexpr std::array<std::string_view, 6> factor_names{"column", "polynomial", "spline",
+                                                                "hinge",  "fourier",    "one_hot"};
 
   static std::string kind() { return "Features"; }
   static Json write(const Features& features) {
@@ -48,18 +61,24 @@ struct Codec<Features> {
     for (const Term& term : features.terms()) {
       Json& factors = terms.emplace_back(Json::array());
       for (const Factor& factor : term.factors) {
-        factors.push_back({{"kind", factor_names[static_cast<std::size_t>(factor.kind)]}, {"columns", factor.columns}, {"order", factor.order},
-                           {"numbers", factor.numbers}, {"labels", factor.labels}});
+        factors.push_back({{"kind", factor_names[static_cast<std::size_t>(factor.kind)]},
+                           {"columns", factor.columns},
+                           {"order", factor.order},
+                           {"numbers", factor.numbers},
+                           {"labels", factor.labels}});
       }
     }
     return {{"inputs", features.input_names()}, {"terms", terms}};
   }
   static Features read(const Node& node) {
     const auto read_factor = [](const Node& factor) {
-      return Factor{static_cast<Factor::Kind>(factor["kind"].choice(factor_names)), factor["columns"].list([](const Node& j) { return j.integer(); }),
-                    factor["order"].integer(-1), factor["numbers"].numbers(), factor["labels"].texts()};
+      return Factor{static_cast<Factor::Kind>(factor["kind"].choice(factor_names)),
+                    factor["columns"].list([](const Node& j) { return j.integer(); }),
+                    factor["order"].integer(-1), factor["numbers"].numbers(),
+                    factor["labels"].texts()};
     };
-    return {node["terms"].list([&](const Node& term) { return Term{term.list(read_factor)}; }), node["inputs"].texts()};
+    return {node["terms"].list([&](const Node& term) { return Term{term.list(read_factor)}; }),
+            node["inputs"].texts()};
   }
 };
 
@@ -67,9 +86,12 @@ template <class Model>
 struct Codec<Pipeline<Model>> {
   static std::string kind() { return concat("Pipeline<", Codec<Model>::kind(), ">"); }
   static Json write(const Pipeline<Model>& pipeline) {
-    return {{"features", Codec<Features>::write(pipeline.features())}, {"model", Codec<Model>::write(pipeline.model())}};
+    return {{"features", Codec<Features>::write(pipeline.features())},
+            {"model", Codec<Model>::write(pipeline.model())}};
   }
-  static Pipeline<Model> read(const Node& node) { return {Codec<Features>::read(node["features"]), Codec<Model>::read(node["model"])}; }
+  static Pipeline<Model> read(const Node& node) {
+    return {Codec<Features>::read(node["features"]), Codec<Model>::read(node["model"])};
+  }
 };
 
 }  // namespace linreg::detail

@@ -1,4 +1,5 @@
-// Numbers, vectors and matrices to JSON and back, bit for bit, with checks that name the field (internal).
+// Numbers, vectors and matrices to JSON and back, bit for bit, with checks that name the field
+// (internal).
 #pragma once
 
 #include <algorithm>
@@ -58,7 +59,8 @@ class Node {
   /// `read(item)` for each item of a list, which has `size` items if that is given.
   auto list(const auto& read, std::optional<Index> size = std::nullopt) const {
     require(json_.is_array(), "a list");
-    if (size && std::ssize(json_) != *size) fail(path_, " has ", json_.size(), " items, but the rest of the file calls for ", *size);
+    if (size && std::ssize(json_) != *size)
+      fail(path_, " has ", json_.size(), " items, but the rest of the file calls for ", *size);
     std::vector<decltype(read(*this))> items;
     for (const Json& item : json_) items.push_back(read(Node(item, path_)));
     return items;
@@ -72,12 +74,15 @@ class Node {
     require(json_.is_string(), "text");
     return json_.get<std::string>();
   }
-  std::vector<std::string> texts() const { return list([](const Node& item) { return item.text(); }); }
+  std::vector<std::string> texts() const {
+    return list([](const Node& item) { return item.text(); });
+  }
 
   Index integer(Index least = 0, Index most = Index{1} << 53) const {
     require(json_.is_number_integer(), "a whole number");
     const auto value = json_.get<double>();
-    if (value < static_cast<double>(least) || value > static_cast<double>(most)) fail(path_, " should be from ", least, " to ", most, ", but is ", value);
+    if (value < static_cast<double>(least) || value > static_cast<double>(most))
+      fail(path_, " should be from ", least, " to ", most, ", but is ", value);
     return json_.get<Index>();
   }
 
@@ -92,11 +97,15 @@ class Node {
   Scalar number(bool finite = true) const {
     if (!finite && json_.is_string()) {
       constexpr std::array<double, 3> values{not_a_number, infinity, -infinity};
-      return static_cast<Scalar>(values[static_cast<std::size_t>(choice(std::array<std::string, 3>{"nan", "inf", "-inf"}))]);
+      return static_cast<Scalar>(values[static_cast<std::size_t>(
+          choice(std::array<std::string, 3>{"nan", "inf", "-inf"}))]);
     }
-    const bool pair = json_.is_array() && json_.size() == 2 && json_[0].is_number() && json_[1].is_number();
+    const bool pair =
+        json_.is_array() && json_.size() == 2 && json_[0].is_number() && json_[1].is_number();
     require(pair || json_.is_number(), "a number");
-    const auto value = pair ? static_cast<Scalar>(DoubleWord(json_[0].get<double>(), json_[1].get<double>())) : static_cast<Scalar>(json_.get<double>());
+    const auto value =
+        pair ? static_cast<Scalar>(DoubleWord(json_[0].get<double>(), json_[1].get<double>()))
+             : static_cast<Scalar>(json_.get<double>());
     require(is_finite(value), "within the range of its type");
     return value;
   }
@@ -133,7 +142,9 @@ struct Codec;
 
 template <class Scalar>
 std::string kind_with(const char* name) {
-  return concat(name, std::same_as<Scalar, float> ? "<float>" : std::same_as<Scalar, double> ? "<double>" : "<long double>");
+  return concat(name, std::same_as<Scalar, float>    ? "<float>"
+                      : std::same_as<Scalar, double> ? "<double>"
+                                                     : "<long double>");
 }
 
 }  // namespace linreg::detail

@@ -23,7 +23,9 @@ inline std::optional<int> take_integer(std::string_view& text, Index least, Inde
 }
 
 inline std::optional<int> take_month_name(std::string_view& text) {
-  static constexpr std::array<std::string_view, 12> names{"january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november", "december"};
+  static constexpr std::array<std::string_view, 12> names{
+      "january", "february", "march",     "april",   "may",      "june",
+      "july",    "august",   "september", "october", "november", "december"};
   const std::string_view word = text.substr(0, text.find_first_of(" -/.,0123456789"));
   for (std::size_t month = 0; month < names.size() && word.size() >= 3; ++month) {
     if (!same_letters(word, names[month].substr(0, word.size()))) continue;
@@ -48,9 +50,13 @@ inline std::optional<double> time_of_day(std::string_view text) {
   const int minute = skip(':') ? take_integer(text, 2, 2).value_or(invalid) : invalid;
   double second = 0;
   if (skip(':')) {
-    text = {std::from_chars(text.data(), text.data() + text.size(), second, std::chars_format::fixed).ptr, text.data() + text.size()};
+    text = {
+        std::from_chars(text.data(), text.data() + text.size(), second, std::chars_format::fixed)
+            .ptr,
+        text.data() + text.size()};
   }
-  if (hour > 23 || minute > 59 || !is_finite(second) || second < 0 || second >= 61) return std::nullopt;
+  if (hour > 23 || minute > 59 || !is_finite(second) || second < 0 || second >= 61)
+    return std::nullopt;
   text = trimmed(text);
   if (same_letters(text, "AM") || same_letters(text, "PM")) {
     hour = hour % 12 + (same_letters(text, "PM") ? 12 : 0);
@@ -70,8 +76,11 @@ struct DateReadings {
 
 inline DateReadings read_date(std::string_view text) {
   text = trimmed(text);
-  const auto skip_marks = [&] { text.remove_prefix(std::min(text.find_first_not_of("-/., "), text.size())); };
-  const auto days = [&](std::optional<int> year, std::optional<int> month, std::optional<int> day) -> std::optional<double> {
+  const auto skip_marks = [&] {
+    text.remove_prefix(std::min(text.find_first_not_of("-/., "), text.size()));
+  };
+  const auto days = [&](std::optional<int> year, std::optional<int> month,
+                        std::optional<int> day) -> std::optional<double> {
     namespace calendar = std::chrono;
     const std::optional<double> time = time_of_day(text);
     if (!year || !month || !day || !time) return std::nullopt;
@@ -98,11 +107,14 @@ inline DateReadings read_date(std::string_view text) {
   const Part first = take_part();
   skip_marks();
   const Part second = take_part();
-  if (leading_year) return certain(second.named ? std::nullopt : days(leading_year, first.value, second.value));
+  if (leading_year)
+    return certain(second.named ? std::nullopt : days(leading_year, first.value, second.value));
   skip_marks();
   const std::optional<int> year = take_integer(text, 4, 4);
-  const std::optional<double> day_first = first.named ? std::nullopt : days(year, second.value, first.value);
-  const std::optional<double> month_first = second.named ? std::nullopt : days(year, first.value, second.value);
+  const std::optional<double> day_first =
+      first.named ? std::nullopt : days(year, second.value, first.value);
+  const std::optional<double> month_first =
+      second.named ? std::nullopt : days(year, first.value, second.value);
   if (first.named || second.named) return certain(first.named ? month_first : day_first);
   return {day_first, month_first};
 }

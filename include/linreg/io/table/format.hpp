@@ -28,13 +28,15 @@ inline std::string quoted_cell(std::string_view text) {
   std::size_t length = std::min<std::size_t>(text.size(), 60);
   while (length > 0 && length < text.size() && (text[length] & 0xC0) == 0x80) --length;
   std::string shown(text.substr(0, length));
-  std::ranges::replace_if(shown, [](char c) { return static_cast<unsigned char>(c) < ' ' || c == '\x7F'; }, ' ');
+  std::ranges::replace_if(
+      shown, [](char c) { return static_cast<unsigned char>(c) < ' ' || c == '\x7F'; }, ' ');
   return concat("\"", shown, length < text.size() ? "...\"" : "\"");
 }
 
 class FormatDetector {
  public:
-  FormatDetector(std::string_view text, const Sample& sample, TableFormat& format) : text_(text), sample_(sample), format_(format) {}
+  FormatDetector(std::string_view text, const Sample& sample, TableFormat& format)
+      : text_(text), sample_(sample), format_(format) {}
 
   /// Fills in the format, and returns where the rows begin.
   const char* run() {
@@ -46,15 +48,21 @@ class FormatDetector {
 
     Index widest = first.filled;
     for (Index i = body; i < sample_.size(); ++i) widest = std::max(widest, sample_[i].filled);
-    const Index columns = std::min(widest, format_.has_header ? std::ssize(first.fields) : sample_.width);
+    const Index columns =
+        std::min(widest, format_.has_header ? std::ssize(first.fields) : sample_.width);
     if (columns > most_table_columns) {
       fail(place(first), " has more than the limit of ", most_table_columns, " columns");
     }
     for (Index j = 0; j < columns; ++j) {
-      format_.names.push_back(format_.has_header ? std::string(trimmed(first.fields[static_cast<std::size_t>(j)].text())) : std::to_string(j));
+      format_.names.push_back(
+          format_.has_header
+              ? std::string(trimmed(first.fields[static_cast<std::size_t>(j)].text()))
+              : std::to_string(j));
     }
-    if (format_.has_header && format_.options.skip_rows == 0 && body < sample_.size()) check_not_units(sample_[body]);
-    format_.decimal = format_.options.decimal ? DecimalMark{*format_.options.decimal, true} : DecimalMark{likely_decimal(body)};
+    if (format_.has_header && format_.options.skip_rows == 0 && body < sample_.size())
+      check_not_units(sample_[body]);
+    format_.decimal = format_.options.decimal ? DecimalMark{*format_.options.decimal, true}
+                                              : DecimalMark{likely_decimal(body)};
 
     Scanner scanner{first.start, text_.data() + text_.size(), format_.separator};
     if (format_.has_header) scanner.record();
@@ -63,7 +71,8 @@ class FormatDetector {
 
  private:
   std::string place(const SampleRecord& record) const {
-    return concat(format_.source, "line ", 1 + format_.options.skip_lines + count_lines({text_.data(), record.start}));
+    return concat(format_.source, "line ",
+                  1 + format_.options.skip_lines + count_lines({text_.data(), record.start}));
   }
 
   /// Whether most of the cells that column j has below the first record are values.
@@ -88,7 +97,8 @@ class FormatDetector {
       const std::string_view cell = trimmed(first.cell(j));
       if (is_missing(cell) || is_value({cell})) continue;
       // Beside real numbers, "2x" is a slip of the finger rather than a name.
-      if (first.values() == 0 || !is_digit(cell[cell.starts_with('-') ? 1 : 0])) name_over_values = j;
+      if (first.values() == 0 || !is_digit(cell[cell.starts_with('-') ? 1 : 0]))
+        name_over_values = j;
     }
     if (first.values() == 0) return name_over_values >= 0 || !any_values_below;
     if (name_over_values >= 0 || counts_like_names(first)) {
@@ -108,13 +118,16 @@ class FormatDetector {
     for (Index j = 0; j < first.filled; ++j) {
       const std::optional<double> name = Readings(first.cell(j)).with_point;
       if (!name) continue;
-      if (first.cell(j).find('.') != std::string_view::npos || (!run.empty() && *name != run.back() + 1)) return false;
+      if (first.cell(j).find('.') != std::string_view::npos ||
+          (!run.empty() && *name != run.back() + 1))
+        return false;
       run.push_back(*name);
       const double below = DecimalMark{}.read(sample_[sample_.titles + 1].cell(j)).value_or(0);
       fractions_below = fractions_below && below != std::floor(below);
       years_below = years_below && std::abs(below - *name) < 100;
     }
-    return run.size() > 1 && (run[0] == 0 ? fractions_below : run[0] >= 1900 && run[0] <= 2100 && !years_below);
+    return run.size() > 1 &&
+           (run[0] == 0 ? fractions_below : run[0] >= 1900 && run[0] <= 2100 && !years_below);
   }
 
   void check_not_units(const SampleRecord& second) const {
@@ -129,12 +142,18 @@ class FormatDetector {
 
   /// "Load" over "1,5" and "2,25" is a title over two columns, or a name over one.
   void check_not_one_column_of_fractions() const {
-    if (format_.options.separator || sample_.separator != ',' || sample_.titles == 0 || sample_.width != 2) return;
-    const auto is_digits = [](std::string_view cell) { return std::ranges::all_of(cell, [](char c) { return is_digit(c) || c == '-'; }); };
+    if (format_.options.separator || sample_.separator != ',' || sample_.titles == 0 ||
+        sample_.width != 2)
+      return;
+    const auto is_digits = [](std::string_view cell) {
+      return std::ranges::all_of(cell, [](char c) { return is_digit(c) || c == '-'; });
+    };
     for (Index i = sample_.titles; i < sample_.size(); ++i) {
       if (!is_digits(sample_[i].cell(0)) || !is_digits(sample_[i].cell(1))) return;
     }
-    fail(place(sample_[sample_.titles]), ", column 0: the comma could separate two columns or mark decimals in one; set the option separator to ',' or ';'");
+    fail(place(sample_[sample_.titles]),
+         ", column 0: the comma could separate two columns or mark decimals in one; set the option "
+         "separator to ',' or ';'");
   }
 
   char likely_decimal(Index body) const {

@@ -17,7 +17,11 @@ inline bool is_missing(std::string_view cell) {
   const auto is = [&](std::string_view mark) { return same_letters(cell, mark); };
   const auto only = [&](char mark) { return cell.find_first_not_of(mark) == cell.npos; };
   return only('*') || only('?') || only('-') || only('.') ||
-         std::ranges::any_of(std::initializer_list<std::string_view>{"NA", "N/A", "N.A.", "#N/A", "<NA>", "NaN", "-NaN", "NULL", "\\N", "\xE2\x80\x93", "\xE2\x80\x94"}, is);
+         std::ranges::any_of(
+             std::initializer_list<std::string_view>{"NA", "N/A", "N.A.", "#N/A", "<NA>", "NaN",
+                                                     "-NaN", "NULL", "\\N", "\xE2\x80\x93",
+                                                     "\xE2\x80\x94"},
+             is);
 }
 
 /// The value of `cell` if `decimal` is its decimal mark, and anything else groups thousands.
@@ -26,18 +30,21 @@ inline std::optional<double> number_with(std::string_view cell, char decimal) {
   std::string plain;
   cell = trimmed(cell);
   if (cell.starts_with('-') || cell.starts_with(minus_sign)) plain = "-";
-  if (!plain.empty() || cell.starts_with('+')) cell.remove_prefix(cell.starts_with(minus_sign) ? minus_sign.size() : 1);
+  if (!plain.empty() || cell.starts_with('+'))
+    cell.remove_prefix(cell.starts_with(minus_sign) ? minus_sign.size() : 1);
   if (cell.empty() || (!is_digit(cell[0]) && cell[0] != decimal)) return std::nullopt;
 
   const auto take_digits = [&] {
-    const auto count = static_cast<std::size_t>(std::ranges::find_if_not(cell, is_digit) - cell.begin());
+    const auto count =
+        static_cast<std::size_t>(std::ranges::find_if_not(cell, is_digit) - cell.begin());
     plain += cell.substr(0, count);
     cell.remove_prefix(count);
     return count;
   };
   const bool leading_zero = cell[0] == '0';
   const std::size_t leading = take_digits();
-  for (const std::string_view group : {decimal == '.' ? "," : ".", " ", "'", "\xC2\xA0", "\xE2\x80\xAF"}) {
+  for (const std::string_view group :
+       {decimal == '.' ? "," : ".", " ", "'", "\xC2\xA0", "\xE2\x80\xAF"}) {
     if (!cell.starts_with(group)) continue;
     while (cell.starts_with(group)) {
       cell.remove_prefix(group.size());
@@ -63,7 +70,8 @@ struct Readings {
   std::optional<double> with_point;
   std::optional<double> with_comma;
 
-  explicit Readings(std::string_view cell) : with_point(number_with(cell, '.')), with_comma(number_with(cell, ',')) {}
+  explicit Readings(std::string_view cell)
+      : with_point(number_with(cell, '.')), with_comma(number_with(cell, ',')) {}
   bool any() const { return with_point || with_comma; }
 };
 

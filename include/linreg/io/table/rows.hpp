@@ -28,38 +28,49 @@ struct ParsedPart {
   const char* open_quote = nullptr;
 };
 
-inline double read_cell(Scanner& scanner, const TableFormat& format, bool& empty) {
-  double value = 0;
-  if (format.decimal.mark == '.') {
-    const char* const start = scanner.at;
-    const auto [stop, error] = std::from_chars(start, scanner.end, value);
+/// Reads the record at hand, adds its cells to `values`, and returns how many there are up to the
+/// last that is not empty.
+inline Index read_record(Scanner& scanner, const TableFormat& format, std::vector<double>& values) {
+  const bool has_points = format.decimal.mark == '.';
+  const Index columns = format.columns();
+  const char* const end = scanner.end;
+  const char separator = scanner.separator;
+  Index fields = 0;
+  const char* at = scanner.at;
+  for (Index count = 1;; ++count) {
+    double value = 0;
+    const auto [stop, error] = std::from_chars(at, has_points ? end : at, value);
+    const bool is_plain = error == std::errc{} && is_finite(value);
+    const bool is_followed = is_plain && stop != end && *stop == separator && separator != ' ';
     scanner.at = stop;
-    if (error == std::errc{} && scanner.at_field_end() && is_finite(value)) return value;
-    scanner.at = start;
+    bool empty = false;
+    if (!is_followed && !(is_plain && scanner.at_field_end())) {
+      scanner.at = at;
+      const std::string_view cell = scanner.field().raw;
+      empty = cell.empty();
+      value = format.decimal.read(cell).value_or(not_a_number);
+    }
+    if (count <= columns) values.push_back(value);
+    if (!empty) fields = count;
+    if (!is_followed && !scanner.next_field()) return fields;
+    at = is_followed ? stop + 1 : scanner.at;
   }
-  const std::string_view cell = scanner.field().raw;
-  empty = cell.empty();
-  return format.decimal.read(cell).value_or(not_a_number);
 }
 
-inline ParsedPart parse_part(const char* begin, const char* limit, const char* end, const TableFormat& format) {
+inline ParsedPart parse_part(const char* begin, const char* limit, const char* end,
+                             const TableFormat& format) {
   ParsedPart part{{}, {}, begin};
   Scanner scanner{begin, end, format.separator};
   constexpr std::size_t rows_to_judge_by = 64;
   while (scanner.at < limit && scanner.find_record() && scanner.at < limit) {
     TableRow row{scanner.at, nullptr, 0};
     const Index first = std::ssize(part.values);
-    Index count = 0;
-    do {
-      bool empty = false;
-      const double value = read_cell(scanner, format, empty);
-      if (++count <= format.columns()) part.values.push_back(value);
-      if (!empty) row.fields = count;
-    } while (scanner.next_field());
+    row.fields = read_record(scanner, format, part.values);
     part.values.resize(static_cast<std::size_t>(first + std::min(row.fields, format.columns())));
     if (row.fields > 0 || scanner.open_quote != nullptr) part.rows.push_back(row);
     if (part.rows.size() == rows_to_judge_by && row.fields > 0) {
-      const auto growth = static_cast<std::size_t>(1 + (limit - begin) * 9 / 8 / (scanner.at - begin));
+      const auto growth =
+          static_cast<std::size_t>(1 + (limit - begin) * 9 / 8 / (scanner.at - begin));
       part.rows.reserve(growth * part.rows.size());
       part.values.reserve(growth * part.values.size());
       advise_huge_pages(part.values.data(), part.values.capacity() * sizeof(double));
@@ -68,7 +79,8 @@ inline ParsedPart parse_part(const char* begin, const char* limit, const char* e
   part.stop = scanner.at;
   part.open_quote = scanner.open_quote;
   for (const double code : format.options.missing) {
-    std::ranges::replace_if(part.values, [&](double value) { return !is_nan(value) && value == code; }, not_a_number);
+    std::ranges::replace_if(
+        part.values, [&](double value) { return !is_nan(value) && value == code; }, not_a_number);
   }
   const double* values = part.values.data();
   for (TableRow& row : part.rows) {
@@ -91,13 +103,16 @@ inline std::vector<ParsedPart> parse_rows(std::string_view text, const TableForm
     return scanner.at;
   };
   std::vector<ParsedPart> parts(static_cast<std::size_t>(stretches.parts()));
-  parallel_for(Execution{}.team(stretches.parts(), work_of_reading(std::ssize(text), 1)), stretches.parts(), [&](Index part) {
-    parts[static_cast<std::size_t>(part)] = parse_part(boundary(part), boundary(part + 1), end, format);
-  });
+  parallel_for(Execution{}.team(stretches.parts(), work_of_reading(std::ssize(text), 1)),
+               stretches.parts(), [&](Index part) {
+                 parts[static_cast<std::size_t>(part)] =
+                     parse_part(boundary(part), boundary(part + 1), end, format);
+               });
   for (std::size_t part = 1; part < parts.size(); ++part) {
     Scanner resumed{parts[part - 1].stop, end, format.separator};
     resumed.find_record();
-    if (resumed.at != parts[part].begin) parts[part] = parse_part(resumed.at, boundary(static_cast<Index>(part) + 1), end, format);
+    if (resumed.at != parts[part].begin)
+      parts[part] = parse_part(resumed.at, boundary(static_cast<Index>(part) + 1), end, format);
   }
   return parts;
 }
@@ -123,8 +138,11 @@ struct TableStorage {
 
   std::string place(const TableRow& row, Index column) const {
     const bool named = format->has_header && column < format->columns();
-    return concat(format->source, "line ", line_of(row.text), ", column ", column,
-                  named ? concat(" (", quoted_cell(format->names[static_cast<std::size_t>(column)]), ")") : "", ": ");
+    return concat(
+        format->source, "line ", line_of(row.text), ", column ", column,
+        named ? concat(" (", quoted_cell(format->names[static_cast<std::size_t>(column)]), ")")
+              : "",
+        ": ");
   }
 };
 

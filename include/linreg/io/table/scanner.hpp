@@ -48,7 +48,8 @@ struct Field {
 
   std::string text() const {
     std::string result;
-    for (std::size_t i = 0; i < raw.size(); i += quoted && raw[i] == '"' ? 2U : 1U) result += raw[i];
+    for (std::size_t i = 0; i < raw.size(); i += quoted && raw[i] == '"' ? 2U : 1U)
+      result += raw[i];
     return result;
   }
 };
@@ -56,8 +57,9 @@ struct Field {
 struct Scanner {
   const char* at;
   const char* end;
-  char separator;                  ///< a space stands for runs of blanks
-  const char* open_quote = nullptr;  ///< set where a quote runs over a line end and never closes properly
+  char separator;  ///< a space stands for runs of blanks
+  const char* open_quote =
+      nullptr;  ///< set where a quote runs over a line end and never closes properly
 
   bool at_record_end() const { return at == end || is_line_end(*at); }
 
@@ -65,7 +67,7 @@ struct Scanner {
     while (at != end && is_blank(*at) && (*at != separator || separator == ' ')) ++at;
   }
   void skip_line() {
-    at = std::find_if(at, end, is_line_end);
+    while (!at_record_end()) ++at;
     if (at != end && *at++ == '\r' && at != end && *at == '\n') ++at;
   }
 
@@ -92,7 +94,9 @@ struct Scanner {
     return false;
   }
 
-  bool at_field_end() const { return at_record_end() || *at == separator || (separator == ' ' && *at == '\t'); }
+  bool at_field_end() const {
+    return at_record_end() || *at == separator || (separator == ' ' && *at == '\t');
+  }
 
   Field field() {
     skip_padding();
@@ -133,8 +137,10 @@ struct Scanner {
   bool at_comment() const {
     if (*at != '#') return false;
     const std::string_view rest(at, end);
-    return std::ranges::none_of(std::initializer_list<std::string_view>{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"},
-                                [&](std::string_view error) { return rest.starts_with(error); });
+    return std::ranges::none_of(
+        std::initializer_list<std::string_view>{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!",
+                                                "#NAME?", "#NULL!"},
+        [&](std::string_view error) { return rest.starts_with(error); });
   }
 };
 

@@ -12,14 +12,18 @@
 namespace linreg::detail {
 
 /// A number or a date, as opposed to a name.
-inline bool is_value(const Field& field) { return Readings(field.raw).any() || read_date(field.raw).any(); }
+inline bool is_value(const Field& field) {
+  return Readings(field.raw).any() || read_date(field.raw).any();
+}
 
 struct SampleRecord {
   const char* start;
   std::vector<Field> fields;
   Index filled;  ///< fields up to the last that is not empty
 
-  std::string_view cell(Index j) const { return j < filled ? fields[static_cast<std::size_t>(j)].raw : ""; }
+  std::string_view cell(Index j) const {
+    return j < filled ? fields[static_cast<std::size_t>(j)].raw : "";
+  }
   Index values() const { return std::ranges::count_if(fields, is_value); }
 };
 
@@ -55,33 +59,48 @@ struct Sample {
   /// The share of the table's records that have the usual width, trailing separators aside.
   double regularity() const {
     if (width < 2 || titles == size()) return 0;
-    const auto regular = std::count_if(records.begin() + titles, records.end(), [&](const SampleRecord& record) {
-      return record.filled <= width && std::ssize(record.fields) + (separator == ' ' ? 0 : 1) >= std::max<Index>(width, 2) && record.fields.size() > 1;
-    });
+    const auto regular =
+        std::count_if(records.begin() + titles, records.end(), [&](const SampleRecord& record) {
+          return record.filled <= width &&
+                 std::ssize(record.fields) + (separator == ' ' ? 0 : 1) >=
+                     std::max<Index>(width, 2) &&
+                 record.fields.size() > 1;
+        });
     return static_cast<double>(regular) / static_cast<double>(size() - titles);
   }
 
   /// The share of values among the fields of the last record.
-  double value_share() const { return static_cast<double>(records.back().values()) / static_cast<double>(records.back().filled); }
+  double value_share() const {
+    return static_cast<double>(records.back().values()) /
+           static_cast<double>(records.back().filled);
+  }
 
   /// Whether a field of the last record is itself several numbers with blanks between them.
   bool hides_numbers() const {
     return std::ranges::any_of(records.back().fields, [](const Field& field) {
-      const std::vector<Field> parts = Scanner{field.raw.data(), field.raw.data() + field.raw.size(), ' '}.record();
-      return !field.quoted && parts.size() > 1 && std::ranges::all_of(parts, [](const Field& part) { return is_value(part) || is_missing(part.raw); });
+      const std::vector<Field> parts =
+          Scanner{field.raw.data(), field.raw.data() + field.raw.size(), ' '}.record();
+      return !field.quoted && parts.size() > 1 && std::ranges::all_of(parts, [](const Field& part) {
+        return is_value(part) || is_missing(part.raw);
+      });
     });
   }
 
  private:
   Index count_titles() const {
     Index widest = 0;
-    for (const SampleRecord& record : records) widest = std::max(widest, std::min(record.filled, width));
+    for (const SampleRecord& record : records)
+      widest = std::max(widest, std::min(record.filled, width));
     // Whatever stands above a header of the full width is a title, even with separators in it.
     for (Index i = 0; i < size(); ++i) {
       const SampleRecord& record = (*this)[i];
       const bool full = separator == ' ' ? record.filled == width : record.filled >= widest;
-      if (full && record.values() == 0 && (width > 1 || i + 1 == size() || (*this)[i + 1].values() > 0 || records.back().values() == 0)) return i;
-      if (record.values() > 0 && (full || (record.filled > 1 && record.values() == record.filled))) break;
+      if (full && record.values() == 0 &&
+          (width > 1 || i + 1 == size() || (*this)[i + 1].values() > 0 ||
+           records.back().values() == 0))
+        return i;
+      if (record.values() > 0 && (full || (record.filled > 1 && record.values() == record.filled)))
+        break;
     }
     Index count = 0;
     while (widest > 1 && (*this)[count].filled == 1 && (*this)[count].values() == 0) ++count;
@@ -94,18 +113,25 @@ inline Sample sample_with_best_separator(std::string_view text, bool whole) {
   Sample best(text, whole, '\t');
   for (const char candidate : {';', '|', ','}) {
     Sample next(text, whole, candidate);
-    const bool nearly_as_regular = best.regularity() > 0.5 && best.regularity() > next.regularity() - 0.25;
-    if (nearly_as_regular ? next.regularity() >= best.regularity() && next.value_share() > best.value_share() : next.regularity() > best.regularity()) {
+    const bool nearly_as_regular =
+        best.regularity() > 0.5 && best.regularity() > next.regularity() - 0.25;
+    if (nearly_as_regular
+            ? next.regularity() >= best.regularity() && next.value_share() > best.value_share()
+            : next.regularity() > best.regularity()) {
       best = std::move(next);
     }
   }
   Sample spaced(text, whole, ' ');
   if (spaced.regularity() == 0) return best;
   if (best.regularity() == 0) return spaced.value_share() > 0 ? spaced : best;
-  if (spaced.regularity() < best.regularity() - 0.25 || spaced.value_share() < best.value_share()) return best;
+  if (spaced.regularity() < best.regularity() - 0.25 || spaced.value_share() < best.value_share())
+    return best;
   const bool more_values = spaced.value_share() > best.value_share() && best.hides_numbers();
   const bool better_shape = spaced.regularity() > best.regularity() || spaced.titles < best.titles;
-  return more_values || (better_shape && spaced.value_share() > 0 && best.separator == ',' && spaced.width > 1) ? spaced : best;
+  return more_values || (better_shape && spaced.value_share() > 0 && best.separator == ',' &&
+                         spaced.width > 1)
+             ? spaced
+             : best;
 }
 
 }  // namespace linreg::detail

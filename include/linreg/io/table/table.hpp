@@ -38,7 +38,8 @@ struct Categories {
 
 class Table {
  public:
-  Table(std::shared_ptr<const detail::TableStorage> storage, std::vector<detail::TableRow> rows, Index dropped = 0)
+  Table(std::shared_ptr<const detail::TableStorage> storage, std::vector<detail::TableRow> rows,
+        Index dropped = 0)
       : storage_(std::move(storage)), rows_(std::move(rows)), dropped_(dropped) {}
 
   Index rows() const { return std::ssize(rows_); }
@@ -57,19 +58,27 @@ class Table {
   /// Where a column is. An exact name goes before one in another case.
   Index position(const ColumnKey& key) const {
     if (const Index* const given = std::get_if<Index>(&key)) {
-      if (*given < 0 || *given >= columns()) detail::fail(format().source, "there is no column ", *given, " among ", columns());
+      if (*given < 0 || *given >= columns())
+        detail::fail(format().source, "there is no column ", *given, " among ", columns());
       return *given;
     }
     const std::string_view name = detail::trimmed(std::get<std::string>(key));
     for (const bool exact : {true, false}) {
-      const auto matches = [&](const std::string& own) { return exact ? own == name : detail::same_letters(own, name); };
+      const auto matches = [&](const std::string& own) {
+        return exact ? own == name : detail::same_letters(own, name);
+      };
       const auto count = std::ranges::count_if(names(), matches);
       if (count == 1) return std::ranges::find_if(names(), matches) - names().begin();
-      if (count > 1) detail::fail(format().source, count, " columns are named ", detail::quoted_cell(name), "; pick one by position");
+      if (count > 1)
+        detail::fail(format().source, count, " columns are named ", detail::quoted_cell(name),
+                     "; pick one by position");
     }
     std::string known;
-    for (std::size_t j = 0; j < std::min<std::size_t>(names().size(), 30); ++j) known += (j > 0 ? ", " : "") + detail::quoted_cell(names()[j]);
-    detail::fail(format().source, "no column is named ", detail::quoted_cell(name), has_header() ? "; there are " : "; with no header, there are ", known, columns() > 30 ? ", ..." : "");
+    for (std::size_t j = 0; j < std::min<std::size_t>(names().size(), 30); ++j)
+      known += (j > 0 ? ", " : "") + detail::quoted_cell(names()[j]);
+    detail::fail(format().source, "no column is named ", detail::quoted_cell(name),
+                 has_header() ? "; there are " : "; with no header, there are ", known,
+                 columns() > 30 ? ", ..." : "");
   }
 
   /// Whether numbers, in any spelling, are most of what a column holds.
@@ -77,7 +86,9 @@ class Table {
     const Index j = position(key);
     Index balance = 0;
     for (const detail::TableRow& row : rows_) {
-      if (!lacks(row, j)) balance += has_number(row, j) || detail::Readings(storage_->field(row, j).raw).any() ? 2 : -1;
+      if (!lacks(row, j))
+        balance +=
+            has_number(row, j) || detail::Readings(storage_->field(row, j).raw).any() ? 2 : -1;
     }
     return balance > 0;
   }
@@ -157,7 +168,9 @@ class Table {
     return all;
   }
 
-  static bool has_number(const detail::TableRow& row, Index j) { return j < row.fields && !detail::is_nan(row.values[j]); }
+  static bool has_number(const detail::TableRow& row, Index j) {
+    return j < row.fields && !detail::is_nan(row.values[j]);
+  }
 
   /// A cell that reads as a number but was stored as none is one of the caller's codes.
   bool lacks(const detail::TableRow& row, Index j) const {
@@ -173,25 +186,28 @@ class Table {
   }
   void check_width(const detail::TableRow& row) const {
     if (!has_wrong_width(row)) return;
-    detail::fail(storage_->place(row, std::min(row.fields, columns())), "this row has ", row.fields, " values, but ",
-                 has_header() ? "the header has " : "the others have ", columns(),
+    detail::fail(storage_->place(row, std::min(row.fields, columns())), "this row has ", row.fields,
+                 " values, but ", has_header() ? "the header has " : "the others have ", columns(),
                  "; mend the file, or set the option separator or skip_lines");
   }
   const char* units_hint(const detail::TableRow& row) const {
     const bool first = row.text == rows_[0].text && has_header() && dropped_ == 0 && rows() > 1;
-    return first && std::all_of(row.values, row.values + row.fields, [](double x) { return detail::is_nan(x); })
-               ? "; if this is a row of units, set the option skip_rows to 1" : "";
+    return first && std::all_of(row.values, row.values + row.fields,
+                                [](double x) { return detail::is_nan(x); })
+               ? "; if this is a row of units, set the option skip_rows to 1"
+               : "";
   }
   void check_present(const detail::TableRow& row, Index j) const {
     check_width(row);
     if (!lacks(row, j)) return;
-    detail::fail(storage_->place(row, j), "the value is missing (", detail::quoted_cell(storage_->field(row, j).raw),
+    detail::fail(storage_->place(row, j), "the value is missing (",
+                 detail::quoted_cell(storage_->field(row, j).raw),
                  "); drop_missing leaves such rows out", units_hint(row));
   }
 
   [[noreturn]] void fail_on_text(const detail::TableRow& row, Index j, const char* expected) const {
-    detail::fail(storage_->place(row, j), detail::quoted_cell(storage_->field(row, j).raw), " is not ", expected,
-                 units_hint(row));
+    detail::fail(storage_->place(row, j), detail::quoted_cell(storage_->field(row, j).raw),
+                 " is not ", expected, units_hint(row));
   }
 
   void check_number(const detail::TableRow& row, Index j) const {
@@ -200,25 +216,31 @@ class Table {
     const std::string_view cell = storage_->field(row, j).raw;
     const detail::Readings readings(cell);
     if (!readings.with_point || !readings.with_comma) fail_on_text(row, j, "a number");
-    detail::fail(storage_->place(row, j), detail::quoted_cell(cell), " could be ", *readings.with_point, " or ", *readings.with_comma,
-                 ", as the mark groups thousands or starts a fraction; set the option decimal to '.' or ','");
+    detail::fail(storage_->place(row, j), detail::quoted_cell(cell), " could be ",
+                 *readings.with_point, " or ", *readings.with_comma,
+                 ", as the mark groups thousands or starts a fraction; set the option decimal to "
+                 "'.' or ','");
   }
 
   Matrix<double> numbers(const std::vector<Index>& wanted) const {
-    // Before any memory is asked for, since short rows under a vast header would take far more than the file.
+    // Before any memory is asked for, since short rows under a vast header would take far more than
+    // the file.
     const Index last = wanted.empty() ? 0 : std::ranges::max(wanted);
-    const bool whole = std::ranges::none_of(rows_, [&](const detail::TableRow& row) { return row.fields <= last || has_wrong_width(row); });
-    auto result = detail::allocate<Matrix<double>>(whole ? rows() : 0, std::ssize(wanted));
-    const Index gaps = detail::sum_over_rows({}, result.rows(), result.cols(), [&](Index first, Index count) {
-      Index found = 0;
-      for (Index i = first; i < first + count; ++i) {
-        for (Index k = 0; k < result.cols(); ++k) {
-          result(i, k) = at(i).values[wanted[static_cast<std::size_t>(k)]];
-          found += detail::is_nan(result(i, k)) ? 1 : 0;
-        }
-      }
-      return found;
+    const bool whole = std::ranges::none_of(rows_, [&](const detail::TableRow& row) {
+      return row.fields <= last || has_wrong_width(row);
     });
+    auto result = detail::allocate<Matrix<double>>(whole ? rows() : 0, std::ssize(wanted));
+    const Index gaps =
+        detail::sum_over_rows({}, result.rows(), result.cols(), [&](Index first, Index count) {
+          Index found = 0;
+          for (Index i = first; i < first + count; ++i) {
+            for (Index k = 0; k < result.cols(); ++k) {
+              result(i, k) = at(i).values[wanted[static_cast<std::size_t>(k)]];
+              found += detail::is_nan(result(i, k)) ? 1 : 0;
+            }
+          }
+          return found;
+        });
     for (Index i = 0; (gaps > 0 || !whole) && i < rows(); ++i) {
       for (const Index j : wanted) check_number(at(i), j);
     }
@@ -236,18 +258,25 @@ inline Vector<double> Table::dates(const ColumnKey& key) const {
   std::optional<DateOrder> order = format().options.date_order;
   for (const detail::TableRow& row : rows_) {
     check_present(row, j);
-    const detail::DateReadings date = readings.emplace_back(detail::read_date(storage_->field(row, j).raw));
-    if (!date.any()) fail_on_text(row, j, "a date with a four-digit year, such as 2017-01-31, 20170131 or 31/01/2017");
-    if (!order && !(date.day_first && date.month_first)) order = date.day_first ? DateOrder::day_first : DateOrder::month_first;
+    const detail::DateReadings date =
+        readings.emplace_back(detail::read_date(storage_->field(row, j).raw));
+    if (!date.any())
+      fail_on_text(row, j,
+                   "a date with a four-digit year, such as 2017-01-31, 20170131 or 31/01/2017");
+    if (!order && !(date.day_first && date.month_first))
+      order = date.day_first ? DateOrder::day_first : DateOrder::month_first;
   }
   Vector<double> days(rows());
   for (Index i = 0; i < rows(); ++i) {
     const detail::DateReadings& date = readings[static_cast<std::size_t>(i)];
-    const std::optional<double> day = order == DateOrder::month_first ? date.month_first : date.day_first;
+    const std::optional<double> day =
+        order == DateOrder::month_first ? date.month_first : date.day_first;
     if (!day || (!order && date.day_first != date.month_first)) {
       detail::fail(storage_->place(at(i), j), detail::quoted_cell(storage_->field(at(i), j).raw),
-                   order ? " has its day and month the other way round from the other dates or the option date_order"
-                         : " could have the day or the month first, and no other date settles it; set the option date_order");
+                   order ? " has its day and month the other way round from the other dates or the "
+                           "option date_order"
+                         : " could have the day or the month first, and no other date settles it; "
+                           "set the option date_order");
     }
     days(i) = *day;
   }

@@ -1,0 +1,178 @@
+// A sparse X as the operator of dense_operator.hpp, with one fused pass for both products
+// (internal).
+//
+// A matrix by rows is read in place. One by columns would scatter over all the rows at once, so its
+// entries are copied into bands of rows whose residuals fit the cache.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "linreg/solvers/dense_operator.hpp"
+
+namespace linreg::detail {
+
+template <class Scalar, class Sparse>
+class SparseOperator {
+ public:
+  using Real = Work<Scalar>;
+
+  SparseOperator(const Sparse& x, const OperatorSetting<Scalar>& setting)
+      : x_(x), setting_(setting) {
+    for_entries([](Index i, Index j, double value) {
+      if (!is_finite(value)) fail_on_value(value, "X", i, j);
+    });
+    spread = weighted_spread<Real>(
+        x.cols(), setting.total_weight, setting.centred, [&](const auto& visit) {
+          for_entries([&](Index i, Index j, double value) { visit(j, value, setting.weight(i)); });
+        });
+    // A column with gaps is centred through the level. A full one may have a mean that dwarfs its
+    // spread, and is then centred entry by entry.
+    shift_ = (spread.mean.array().abs() > 8 * spread.sd.array()).select(spread.mean, 0);
+    if (!shift_.isZero(0)) {
+      Vector<Index> counts = Vector<Index>::Zero(x.cols());
+      for_entries([&](Index, Index j, double) { ++counts(j); });
+      shift_ = (counts.array() == x.rows()).select(shift_, 0);
+    }
+    shifted_ = !shift_.isZero(0);
+    if constexpr (!Sparse::IsRowMajor) copy_into_bands();
+  }
+
+  SweepTotals<Real> pass(const Vector<Real>& slopes, Real level, bool with_y) const {
+    const Vector<Real> rest = spread.mean - shift_;
+    const Job job{slopes, level - rest.dot(slopes), with_y ? setting_.y : nullptr};
+    // Each task has a gradient of its own to clear and to merge, so there are few.
+    const Partition tasks{
+        bands_.parts(),
+        ceil_div(bands_.parts(), std::clamp<Index>(x_.nonZeros() / x_.cols() / 16, 2, 8))};
+    SweepTotals<Real> total{0, 0, std::vector<Real>(static_cast<std::size_t>(x_.cols()))};
+    parallel_reduce(
+        setting_.execution.team(tasks.parts(), work_of_reading(x_.nonZeros(), 2)), tasks.parts(),
+        [] { return Matrix<Real>(); },
+        [&](Matrix<Real>& scratch, Index task) {
+          if constexpr (Sparse::IsRowMajor) {
+            const Index first = bands_.first(tasks.first(task));
+            const Index last = std::min(x_.rows(), bands_.first(tasks.first(task + 1)));
+            return shifted_ ? pass_rows<true>(job, first, last, scratch)
+                            : pass_rows<false>(job, first, last, scratch);
+          } else {
+            return pass_bands(job, tasks.first(task), tasks.size(task), scratch);
+          }
+        },
+        [&](const SweepTotals<Real>& part) { total += part; });
+    Eigen::Map<Vector<Real>>(total.gradient.data(), x_.cols()) -= total.sum * rest;
+    return total;
+  }
+
+  ColumnSpread<Real> spread;
+
+ private:
+  struct Job {
+    const Vector<Real>& slopes;
+    Real level;
+    const Scalar* y;
+  };
+  struct Entry {
+    Real value;
+    std::int32_t row;  ///< within its band
+    typename Sparse::StorageIndex col;
+  };
+
+  Index begin_of(Index line) const { return x_.outerIndexPtr()[line]; }
+  Index end_of(Index line) const {
+    return x_.isCompressed() ? x_.outerIndexPtr()[line + 1]
+                             : begin_of(line) + x_.innerNonZeroPtr()[line];
+  }
+
+  void for_entries(const auto& visit) const {
+    const auto* const index = x_.innerIndexPtr();
+    const auto* const values = x_.valuePtr();
+    for (Index line = 0; line < x_.outerSize(); ++line) {
+      for (Index k = begin_of(line), end = end_of(line); k < end; ++k) {
+        visit(Sparse::IsRowMajor ? line : index[k], Sparse::IsRowMajor ? index[k] : line,
+              static_cast<double>(values[k]));
+      }
+    }
+  }
+
+  void copy_into_bands() {
+    ends_.setZero(bands_.parts() + 1);
+    for_entries([&](Index i, Index, double) { ++ends_(i / band_rows + 1); });
+    for (Index band = 0; band < bands_.parts(); ++band) ends_(band + 1) += ends_(band);
+    const auto count = static_cast<std::size_t>(ends_(bands_.parts()));
+    entries_ = std::make_unique_for_overwrite<Entry[]>(count);
+    advise_huge_pages(entries_.get(), count * sizeof(Entry));
+    for_entries([&](Index i, Index j, double value) {
+      entries_.get()[ends_(i / band_rows)++] = {value - shift_(j),
+                                                static_cast<std::int32_t>(i % band_rows),
+                                                static_cast<typename Sparse::StorageIndex>(j)};
+    });
+  }
+
+  /// Adds a row's residual to the totals, and returns it times its weight.
+  Real weigh(const Job& job, Index i, Real product, Real& squares, Real& sum) const {
+    const Real residual = product + (job.y == nullptr ? job.level : job.level - job.y[i]);
+    const Real weighted = setting_.weights == nullptr ? residual : setting_.weights[i] * residual;
+    squares += weighted * residual;
+    sum += weighted;
+    return weighted;
+  }
+
+  template <bool Shifted>
+  SweepTotals<Real> pass_rows(const Job& job, Index first, Index last,
+                              Matrix<Real>& scratch) const {
+    // Each slope lies beside its gradient, so that one cache miss serves both products.
+    scratch.setZero(2, x_.cols());
+    scratch.row(0) = job.slopes;
+    Real* const pairs = scratch.data();
+    const auto* const index = x_.innerIndexPtr();
+    const auto entry = [index, values = x_.valuePtr(), shift = shift_.data()](Index k) {
+      return static_cast<Real>(values[k]) - (Shifted ? shift[index[k]] : 0);
+    };
+    Real squares = 0;
+    Real sum = 0;
+    for (Index i = first; i < last; ++i) {
+      const Index end = end_of(i);
+      Real product = 0;
+      for (Index k = begin_of(i); k < end; ++k) product += entry(k) * pairs[2 * Index{index[k]}];
+      const Real weighted = weigh(job, i, product, squares, sum);
+      for (Index k = begin_of(i); k < end; ++k)
+        pairs[2 * Index{index[k]} + 1] += entry(k) * weighted;
+    }
+    return {squares, sum, {scratch.row(1).begin(), scratch.row(1).end()}};
+  }
+
+  SweepTotals<Real> pass_bands(const Job& job, Index first, Index count,
+                               Matrix<Real>& scratch) const {
+    std::vector<Real> gradient(static_cast<std::size_t>(x_.cols()));
+    Real squares = 0;
+    Real sum = 0;
+    for (Index band = first; band < first + count; ++band) {
+      const std::span<const Entry> entries(entries_.get() + (band == 0 ? 0 : ends_(band - 1)),
+                                           entries_.get() + ends_(band));
+      Real* const r = scratch.setZero(bands_.size(band), 1).data();
+      for (const Entry& entry : entries) r[entry.row] += entry.value * job.slopes.data()[entry.col];
+      for (Index i = 0; i < scratch.rows(); ++i)
+        r[i] = weigh(job, bands_.first(band) + i, r[i], squares, sum);
+      for (const Entry& entry : entries)
+        gradient[static_cast<std::size_t>(entry.col)] += entry.value * r[entry.row];
+    }
+    return {squares, sum, std::move(gradient)};
+  }
+
+  static constexpr Index band_rows = 4096;
+
+  const Sparse& x_;
+  OperatorSetting<Scalar> setting_;
+  Partition bands_{x_.rows(), band_rows};
+  Vector<Real> shift_;
+  bool shifted_ = false;
+  std::unique_ptr<Entry[]> entries_;
+  Vector<Index> ends_;  ///< of each band's entries
+};
+
+}  // namespace linreg::detail
