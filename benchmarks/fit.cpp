@@ -13,7 +13,7 @@ struct Case {
   double target;
 };
 
-Contestant limit(std::string name, auto work) {
+Contestant limit(std::string name, const auto& work) {
   return native(std::move(name), work, [](double) { return Vec(); });
 }
 
@@ -109,7 +109,7 @@ void odd_shapes_section() {
     race_both_orders(size);
   const Problem problem(600'000, 40);
   const Vec y = problem.y.head(500'001);
-  const Vec memory = Vec::Ones(500'001 * 22);
+  const Vec memory = Vec::Ones(y.size() * 22);
   const RowMat by_rows = problem.X;
   race_fit("a 500,001 × 21 block", problem.X.block(0, 3, 500'001, 21), y, memory, 0);
   race_fit("by rows", by_rows.block(0, 3, 500'001, 21), y, memory, 0);

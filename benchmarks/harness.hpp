@@ -42,7 +42,7 @@ inline double seconds_since(std::chrono::steady_clock::time_point start) {
 
 /// One turn is 30 ms of calls to wake the threads and the cores, and then as many as fill 30 ms
 /// more. Only `work` is timed; `answer` turns its result into numbers to compare.
-Contestant native(std::string name, auto work, auto answer) {
+Contestant native(std::string name, const auto& work, const auto& answer) {
   return {std::move(name), [=] {
             auto start = std::chrono::steady_clock::now();
             const auto first = work();
@@ -74,7 +74,9 @@ inline constexpr auto numbers_of = []<class T>(const T& result) -> Vec {
   }
 };
 
-Contestant native(std::string name, auto work) { return native(std::move(name), work, numbers_of); }
+Contestant native(std::string name, const auto& work) {
+  return native(std::move(name), work, numbers_of);
+}
 
 struct Result {
   std::string name;

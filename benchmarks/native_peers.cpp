@@ -10,7 +10,6 @@
 #include <vector>
 
 extern "C" {
-// NOLINTBEGIN(bugprone-reserved-identifier): Fortran's names
 void dposv_(const char*, const int*, const int*, double*, const int*, double*, const int*, int*);
 void dgels_(const char*, const int*, const int*, const int*, double*, const int*, double*,
             const int*, double*, const int*, int*);
@@ -20,7 +19,6 @@ void dsyrk_(const char*, const char*, const int*, const int*, const double*, con
             const int*, const double*, double*, const int*);
 void dgemv_(const char*, const int*, const int*, const double*, const double*, const int*,
             const double*, const int*, const double*, double*, const int*);
-// NOLINTEND(bugprone-reserved-identifier)
 }
 
 namespace peers {
@@ -225,7 +223,7 @@ double multiply_adds(double count) {
 #pragma omp parallel reduction(+ : sum) if (count > 3e5)
   {
     const auto steps = static_cast<Index>(count / omp_get_num_threads() / chains /
-                                          Eigen::internal::packet_traits<double>::size);
+                                          int{Eigen::internal::packet_traits<double>::size});
     const Packet small = Eigen::internal::pset1<Packet>(1 / count);
     Packet values[chains];
     for (int k = 0; k < chains; ++k) values[k] = Eigen::internal::pset1<Packet>(k);

@@ -57,7 +57,7 @@ void race_sparse(const char* work, const auto& X, const Vec& y) {
             [&] {
               Vec result(X.cols());
               peers::eigen_lscg({X.rows(), X.cols(), X.outerIndexPtr(), X.innerIndexPtr(),
-                                 X.valuePtr(), X.IsRowMajor},
+                                 X.valuePtr(), X.IsRowMajor != 0},
                                 y.data(), tolerance, result.data());
               return result;
             },

@@ -6,10 +6,11 @@ function(add_example name source)
   target_compile_definitions(${name} PRIVATE LINREG_DATA_DIR="${PROJECT_SOURCE_DIR}/data")
 endfunction()
 
-foreach(name quick_start vectorization peak_demand polynomial_demand cubic_fit regularization
-    demand_forecast)
+foreach(name quick_start peak_demand polynomial_demand cubic_fit regularization demand_forecast)
   add_example(${name} ${name}.cpp)
+  target_compile_options(${name} PRIVATE ${quick_build})
 endforeach()
+add_example(vectorization vectorization.cpp)
 add_example(fit_table fit_table/main.cpp nlohmann_json::nlohmann_json)
 if(MPI_CXX_FOUND)
   add_example(distributed_fit distributed_fit.cpp MPI::MPI_CXX)

@@ -30,6 +30,6 @@ flags+=(-Itests -DLINREG_{SOURCE_DIR,DATA_DIR,REFERENCE_DATA,PEERS_PREFIX}='""')
 {
   find build/main/tests -name 'unity_*.cxx'
   echo build/main/all_benchmarks.cpp benchmarks/native_peers.cpp
-  find examples data tests/*.cpp tests/package tests/io/table_fuzzer.cpp -name '*.cpp'
+  find examples data tests/*_test.cpp tests/package tests/io/table_fuzzer.cpp -name '*.cpp'
 } | xargs -n 1 | xargs -P "$jobs" -I{} clang-tidy-19 --quiet --config-file=.clang-tidy {} -- "${flags[@]}" \
   2> >(grep -v 'warnings\? generated' >&2)

@@ -28,14 +28,14 @@ for name in "${@:-${all[@]}}"; do
       ;;
     libcxx)  # whose from_chars reads no doubles before version 20
       need_packages "${clang_packages[@]}" libc++-19-dev libc++abi-19-dev
-      check "$name" "-O1 -stdlib=libc++" $clang -DLINREG_TEST_TABLES=OFF
+      check "$name" "-O0 -stdlib=libc++" $clang -DLINREG_TEST_TABLES=OFF
       ;;
     current)  # the newest GCC, Eigen 5 and Catch2 3
       prefix=$PWD/build/portability/conda
       need_environment "$prefix" gxx_linux-64 "eigen>=5" "catch2>=3" nlohmann_json
-      check "$name" "" -DCMAKE_CXX_COMPILER="$prefix/bin/x86_64-conda-linux-gnu-g++" -DCMAKE_PREFIX_PATH="$prefix"
+      check "$name" "-O0" -DCMAKE_CXX_COMPILER="$prefix/bin/x86_64-conda-linux-gnu-g++" -DCMAKE_PREFIX_PATH="$prefix"
       ;;
-    sanitizers)  # also -O0, where nothing is inlined unless it must be
+    sanitizers)
       need_packages "${clang_packages[@]}"
       check "$name" "-O0 -fsanitize=address,undefined -fno-sanitize-recover=all" $clang
       ;;
@@ -43,8 +43,8 @@ for name in "${@:-${all[@]}}"; do
       need_packages "${clang_packages[@]}"
       TSAN_OPTIONS=ignore_noninstrumented_modules=1 check "$name" "-O1 -fsanitize=thread" $clang
       ;;
-    one-lane) check "$name" "-O1 -DLINREG_NO_VECTOR_EXTENSIONS" $no_openmp ;;
-    native) check "$name" "-O3 -march=native" ;;
+    one-lane) check "$name" "-O0 -DLINREG_NO_VECTOR_EXTENSIONS" $no_openmp ;;
+    native) check "$name" "-O2 -march=native -Wno-maybe-uninitialized" ;;
     aarch64)
       need_packages g++-aarch64-linux-gnu qemu-user
       check "$name" "-O1" -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 \

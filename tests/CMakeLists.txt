@@ -20,6 +20,7 @@ endif()
 # The files of a group compile as one, which shares the cost of the kernels between them.
 add_executable(unit_tests)
 target_link_libraries(unit_tests PRIVATE test_support)
+target_compile_options(unit_tests PRIVATE ${quick_build})
 set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 function(add_group group)
   list(TRANSFORM ARGN APPEND _test.cpp)
@@ -62,8 +63,10 @@ function(add_test_program name source)
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
 
-# With FMA enabled, the compiler can contract as well as reassociate.
-add_test_program(fast_math_tests solvers/accuracy_test.cpp -O2 -ffast-math -ffp-contract=fast -march=native)
+# With FMA enabled, the compiler can contract as well as reassociate. GCC 12 warns falsely of
+# the AVX-512 intrinsics that Eigen then uses.
+add_test_program(fast_math_tests solvers/accuracy_test.cpp -O2 -ffast-math -ffp-contract=fast -march=native
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 target_link_options(fast_math_tests PRIVATE -ffast-math)
 set_tests_properties(fast_math_tests PROPERTIES LABELS fast_math)
 add_test_program(allocation_tests allocation_test.cpp -O1)

@@ -51,7 +51,7 @@ TEST_CASE("fit copies no rows, in either storage order") {
 }  // namespace linreg::test::allocation_tests
 
 // Eigen and operator new both end up in malloc, which glibc lets a program replace.
-extern "C" void* __libc_malloc(std::size_t size);  // NOLINT(bugprone-reserved-identifier)
+extern "C" void* __libc_malloc(std::size_t size);
 extern "C" void* malloc(std::size_t size) noexcept {
   linreg::test::allocation_tests::bytes_asked += size;
   return __libc_malloc(size);

@@ -47,7 +47,7 @@ tables() {
   grep -qF "$name" fit.svg
   [ ! -e x ]
   printf 'KIND,"%s"\nb,NA\nb,5\n' "$name" > new.csv
-  prints '^2,7\.9[0-9]*,[0-9.]+,[0-9.]+$' fit_table new.csv --model model.json --drop-missing
+  prints '^2,7\.8919[0-9]*,[0-9.]+,[0-9.]+$' fit_table new.csv --model model.json --drop-missing
   printf 'kind,"%s"\nc,5\n' "$name" > new.csv
   refuses 'line 2: the model has not seen "c"' fit_table new.csv --model model.json
   refuses 'overwrite' fit_table odd.csv --target y --save odd.csv

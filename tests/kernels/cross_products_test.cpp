@@ -85,7 +85,7 @@ TEST_CASE("cross-products are right across runs and tasks") {
 TEST_CASE("cross-products read floats, long doubles and any strides") {
   Random random(3);
   for (const Index cols : {5, 90}) {
-    const Mat X = random.normal(2 * 77, 2 * cols);
+    const Mat X = random.normal(154, 2 * cols);
     const Vec y = random.normal(77);
     const Eigen::Map<const Mat, 0, Eigen::Stride<Eigen::Dynamic, 2>> sparse(X.data(), 77, cols,
                                                                             {2 * X.rows(), 2});

@@ -37,9 +37,9 @@ TEST_CASE("a model predicts many rows or one") {
 TEST_CASE("several targets are fitted as each would be alone") {
   Random random(1);
   const Mat X = random.normal(50, 3);
-  const Mat Y = random.normal(50, 4);
+  const Mat Y = random.normal(50, GENERATE(4, 30'000));  // whose own products would take 7 GB
   const auto model = fit(X, Y);
-  for (Index k = 0; k < 4; ++k) {
+  for (const Index k : {Index{0}, Y.cols() / 2, Y.cols() - 1}) {
     const auto alone = fit(X, Y.col(k));
     CHECK(distance(parameters(model.target(k)), parameters(alone)) < 1e-14);
     CHECK(distance(model.predict(X).col(k),

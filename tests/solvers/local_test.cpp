@@ -45,6 +45,14 @@ TEST_CASE("the fast local fit equals the definition, on even, skewed and cluster
   }
 }
 
+TEST_CASE("a long step function is fitted exactly away from its step") {
+  const Vec x = ramp(60'000);
+  const Vec y = (x.array() < 30'000).cast<double>();
+  const Vec f = fit_local(x, y, {.span = 0.2}).predict(x);
+  CHECK(distance(f.head(23'000), y.head(23'000)) < 1e-12);
+  CHECK(distance(f.tail(23'000), y.tail(23'000)) < 1e-12);
+}
+
 TEST_CASE("tied x are averaged, in any row order") {
   const Vec x = vec({0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2});
   const Vec y = vec({1, 2, 3, 4, 11, 12, 13, 14, 21, 22, 23, 24});

@@ -111,7 +111,8 @@ TEST_CASE("a quantile fit has a dual certificate") {
     const Vec rest = problem.forces(exact.select(0, tau - (r.array() < 0).cast<double>()));
     const Vec pulls = on_plane.fullPivLu().solve(-rest);
     CAPTURE(seed, tau);
-    CHECK((on_plane * pulls + rest).norm() < 1e-12);
+    const Vec balance = on_plane * pulls;
+    CHECK((balance + rest).norm() < 1e-12);
     CHECK(pulls.maxCoeff() <= tau + 1e-7);
     CHECK(pulls.minCoeff() >= tau - 1 - 1e-7);
   }

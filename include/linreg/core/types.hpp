@@ -60,7 +60,7 @@ inline constexpr bool lies_by_rows<T> = T::IsRowMajor && !T::IsVectorAtCompileTi
 
 /// The first member of every options struct, so that a braced list of numbers is never options.
 struct OptionsTag {
-  constexpr OptionsTag() {}  // NOLINT(modernize-use-equals-default): must not be an aggregate
+  constexpr OptionsTag() {}  // must not be an aggregate
 };
 
 }  // namespace detail

@@ -61,7 +61,7 @@ class TableReader {
       check_line_length();
       fill(2 * std::ssize(text_) + 1);
     }
-    return *take_rows();  // NOLINT(bugprone-unchecked-optional-access): there is one at the end
+    return *take_rows();  // there is one at the end
   }
 
  private:

@@ -39,7 +39,7 @@ inline void advise_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] st
 template <std::size_t Local = 32>
 class Buffer {
  public:
-  Buffer() {}  // NOLINT(modernize-use-equals-default): which would zero the storage
+  Buffer() {}  // which would zero the storage
   explicit Buffer(Index size) { allocate(size); }
   Buffer(Index size, double value) : Buffer(size) { fill(value); }
   Buffer(const Buffer& other) : Buffer(other.size_) { std::copy_n(other.data_, size_, data_); }

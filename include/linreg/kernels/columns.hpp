@@ -83,6 +83,30 @@ class StoredColumns final : public Columns {
 /// Stands for y where there is none.
 inline StoredColumns<double> no_columns() { return {{}, ""}; }
 
+/// Some consecutive columns of others.
+class ColumnRange final : public Columns {
+ public:
+  ColumnRange(const Columns& all, Index first, Index count)
+      : Columns(all.rows, count, all.name, all.epsilon), all_(all), first_(first) {}
+
+  void read(Block block, double* out, Index stride) const override {
+    all_.read(moved(block), out, stride);
+  }
+  void gather(Block block, Transform transform, const Panel& panel,
+              Index first_col) const override {
+    all_.gather(moved(block), transform, panel, first_col);
+  }
+  Footprint footprint(Block block) const override { return all_.footprint(moved(block)); }
+
+ private:
+  Block moved(Block block) const {
+    return {block.first, block.rows, first_ + block.first_col, block.cols, block.step};
+  }
+
+  const Columns& all_;
+  Index first_;
+};
+
 /// Columns of double words that the library itself has computed.
 class WordColumns final : public Columns {
  public:

@@ -93,7 +93,7 @@ void multiply_outer(const Panel& panel, Region region, Index steps, WordMatrix& 
     constexpr Index lanes = Isa::lanes;
     const Index end = ceil_div(region.right, lanes);
     ahead.start_block(steps * Index{sizeof(double)},
-                      end * end * lanes * 2 / (5 * tile.rows * tile.cols) + 1);
+                      end * end * lanes * 2 / (Index{5} * tile.rows * tile.cols) + 1);
     Stretches stretches;
     for (Index i = region.top; i < region.bottom; i += tile.rows) {
       for (Index strip = std::max(i, region.left) / lanes; strip < end;) {

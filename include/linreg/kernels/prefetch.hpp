@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "linreg/base/floating_point.hpp"
 #include "linreg/kernels/buffer.hpp"
 #include "linreg/kernels/view.hpp"
 
@@ -34,8 +35,7 @@ Footprint footprint_of(View<Element> x) {
 
 LINREG_INLINE void prefetch([[maybe_unused]] std::uintptr_t address) {
 #if defined(__GNUC__)
-  __builtin_prefetch(reinterpret_cast<const void*>(address), 0,
-                     3);  // NOLINT(performance-no-int-to-ptr)
+  __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 3);
 #endif
 }
 

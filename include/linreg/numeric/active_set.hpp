@@ -110,7 +110,8 @@ class ActiveSet {
       if (!is_free[static_cast<std::size_t>(j)] && has_room && violation(f) > noise)
         violators.push_back(f);
     }
-    std::ranges::stable_sort(violators, std::greater<>(), violation);
+    std::sort(violators.begin(), violators.end(),
+              [&](const Free& a, const Free& b) { return violation(a) > violation(b); });
     violators.resize(std::min(violators.size(), 4 + free_.size() / 32));
     for (const Free& f : violators) insert(h, f);
     return !violators.empty();

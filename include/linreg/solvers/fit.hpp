@@ -6,6 +6,7 @@
 // rows makes that choice in advance, so hard data rarely pays for both.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <type_traits>
 #include <utility>
@@ -58,16 +59,38 @@ inline bool looks_easy(const Dataset& data, const FitOptions& options, Execution
   return solve_plainly(sample, options, execution).has_value();
 }
 
-inline Solution solve(const Dataset& data, const FitOptions& options, Execution execution) {
+inline Solution solve(const Dataset& data, const FitOptions& options, Execution execution,
+                      bool try_plain = true) {
   if (prefers_dual(data.rows, data.predictors)) {
     return DualProblem(data, *data.x.transposed(), options.intercept, execution).solve();
   }
   check_dense_width(data.predictors);
-  if (looks_easy(data, options, execution)) {
+  if (try_plain && looks_easy(data, options, execution)) {
     if (auto solution = solve_plainly(data, options, execution)) return std::move(*solution);
   }
   return solve_precisely(measure(data, execution), options.intercept, options.minimum_norm,
                          execution);
+}
+
+/// The targets' products with each other are of no use, so very many targets go a batch at a time.
+/// In double words, all batches come to the same centre and the same factor.
+inline Solution solve_in_batches(const Dataset& data, const FitOptions& options,
+                                 Execution execution) {
+  const Partition batches{data.y.cols, std::max<Index>(std::min(data.predictors, data.rows), 32)};
+  if (batches.parts() <= 8) return solve(data, options, execution);
+  check_values(data);  // here, where columns still have the caller's numbers
+  WordMatrix all(data.y.cols, Solution::first_slope + data.predictors, true);
+  Solution solution;
+  for (Index batch = 0; batch < batches.parts(); ++batch) {
+    const ColumnRange y(data.y, batches.first(batch), batches.size(batch));
+    solution = solve({data.x, y, data.weights}, options, execution, false);
+    for (Index k = 0; k < y.cols; ++k) {
+      for (Index j = 0; j < all.cols(); ++j)
+        all.set(batches.first(batch) + k, j, solution.targets.at<DoubleWord>(k, j));
+    }
+  }
+  solution.targets = std::move(all);
+  return solution;
 }
 
 inline Solution solve(MomentSums sums, const FitOptions& options) {
@@ -111,9 +134,22 @@ inline constexpr bool is_moments = false;
 template <class Scalar>
 inline constexpr bool is_moments<Moments<Scalar>> = true;
 
-/// The model of y on X: for several targets if the type of y is a matrix.
+template <class Scalar, int Targets>
+LinearModel<Scalar, Targets> fit(const Dataset& data, const FitOptions& options) {
+  const Execution execution = execution_with(options.threads);
+  if constexpr (Targets == 1) {
+    return model_of<Scalar, Targets>(solve(data, options, execution));
+  } else {
+    return model_of<Scalar, Targets>(solve_in_batches(data, options, execution));
+  }
+}
+
+/// The type of y says whether there are several targets.
+template <class YData>
+inline constexpr int targets_of = VectorData<YData> ? 1 : Eigen::Dynamic;
+
 template <class XData, class YData>
-using ModelOf = LinearModel<ScalarOf<XData, YData>, VectorData<YData> ? 1 : Eigen::Dynamic>;
+using ModelOf = LinearModel<ScalarOf<XData, YData>, targets_of<YData>>;
 
 }  // namespace detail
 
@@ -122,8 +158,7 @@ template <DenseData XData, DenseData YData, detail::OptionalWeights WData>
 detail::ModelOf<XData, YData> fit(const XData& X, const YData& y, const WData& weights,
                                   const FitOptions& options = {}) {
   return detail::with_dataset(X, y, weights, [&](const detail::Dataset& data) {
-    return detail::model_of<ScalarOf<XData, YData>, VectorData<YData> ? 1 : Eigen::Dynamic>(
-        detail::solve(data, options, detail::execution_with(options.threads)));
+    return detail::fit<ScalarOf<XData, YData>, detail::targets_of<YData>>(data, options);
   });
 }
 
@@ -165,8 +200,8 @@ auto normal_equation(const AData& A, const YData& y) {
   return detail::with_dataset(
       A, y, detail::Unweighted{},
       [](const detail::Dataset& data) {
-        return detail::model_of<ScalarOf<AData, YData>, VectorData<YData> ? 1 : Eigen::Dynamic>(
-                   detail::solve(data, {.intercept = false}, {}))
+        return detail::fit<ScalarOf<AData, YData>, detail::targets_of<YData>>(data,
+                                                                              {.intercept = false})
             .coefficients();
       },
       "A");

@@ -102,6 +102,7 @@ Descent<Scalar> descend(Objective& objective, auto step, const View<Work<Scalar>
   run.converged = converged();
   run.theta = Vector<Scalar>::NullaryExpr(
       start.rows, [&](Index j) { return as_reported(theta[static_cast<std::size_t>(j)]); });
+  if (!is_finite(run.theta.cwiseAbs().maxCoeff())) fail("theta overflows; rescale A and y");
   run.loss_history = Eigen::Map<Vector<Scalar>>(losses.data(), std::ssize(losses));
   run.theta_history =
       Eigen::Map<Matrix<Scalar>>(path.data(), start.rows, std::ssize(losses)).transpose();

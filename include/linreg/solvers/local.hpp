@@ -12,6 +12,7 @@
 
 #include "linreg/core/checks.hpp"
 #include "linreg/core/input.hpp"
+#include "linreg/kernels/lines.hpp"
 #include "linreg/numeric/selection.hpp"
 #include "linreg/solvers/local_smoother.hpp"
 

@@ -129,19 +129,10 @@ class LocalSmoother {
     const double level = points_[std::min(window.middle, count_ - 1)].y;
     const double y_origin = points_[std::min(window.middle, count_ - 1)].weight > 0 ? level : 0;
 
-    // Sums from the group's first point up to each edge of the window.
+    // Sums from some first point up to each edge of the window.
     std::array<PowerSums, 3> sums;
     std::array<Index, 3> edges{window.first, window.first, window.first};
-    for (Index i = begin; i < end; ++i) {
-      const double x = query(i);
-      if (i > begin && x == query(i - 1)) {
-        out[i] = out[i - 1];
-        continue;
-      }
-      window = move(window, x, [](Index from, Index to, const auto& holds) {
-        while (from < to && holds(from)) ++from;
-        return from;
-      });
+    const auto extend_sums = [&] {
       const std::array<Index, 3> wanted{window.first, window.middle, window.last};
       for (std::size_t side = 0; side < 3; ++side) {
         const bool behind = side > 0 && edges[side] < edges[side - 1];
@@ -153,10 +144,31 @@ class LocalSmoother {
         }
         sums[side] = running;
       }
+    };
+    for (Index i = begin; i < end; ++i) {
+      const double x = query(i);
+      if (i > begin && x == query(i - 1)) {
+        out[i] = out[i - 1];
+        continue;
+      }
+      window = move(window, x, [](Index from, Index to, const auto& holds) {
+        while (from < to && holds(from)) ++from;
+        return from;
+      });
+      extend_sums();
+      // Points that the window has left behind must not dwarf those in it.
+      if (sums[0].y_size > 0.999 * sums[2].y_size || sums[0].plain[0] > 0.9 * sums[2].plain[0]) {
+        sums = {};
+        edges.fill(window.first);
+        extend_sums();
+      }
       const double shift = (x - origin) * unit;
       const LineSums line = from_powers(sums, shift, 1 / (window.radius * unit));
-      out[i] = is_reliable(line, sums, shift, unit) ? y_origin + value_of(line, unit)
-                                                    : directly(x, window);
+      if (is_reliable(line, sums[2], shift, unit)) {
+        out[i] = y_origin + value_of(line, unit);
+      } else {
+        out[i] = sums[2].plain[0] == 0 ? mean_of_nearest(x, window.middle) : directly(x, window);
+      }
     }
   }
 
@@ -198,11 +210,8 @@ class LocalSmoother {
   }
 
   /// Power sums are good to about 1e-14 of their own size, which may dwarf the weighted sums.
-  bool is_reliable(const LineSums& line, const std::array<PowerSums, 3>& sums, double shift,
-                   double unit) const {
-    const PowerSums& all = sums[2];
-    if (line.weight <= 1e-4 * all.plain[0] || all.y_size > 1e4 * (all.y_size - sums[0].y_size))
-      return false;
+  bool is_reliable(const LineSums& line, const PowerSums& all, double shift, double unit) const {
+    if (line.weight <= 1e-4 * all.plain[0]) return false;
     const double mean = line.d / line.weight;
     const double square = line.dd - mean * line.d;
     const bool flat = square < 0.9 * line.weight * (least_spread_ * unit) * (least_spread_ * unit);

@@ -100,11 +100,10 @@ class NewtonColumns final : public Columns {
       last = next;
       if (in_place || column < 0) continue;
       const Transform own{transform.origin + column, transform.root};
-      gather_by_element<double>({next.high, block.rows, 1}, own, panel, first_col + column);
+      detail::gather<double>({next.high, block.rows, 1}, own, panel, first_col + column);
       if (panel.low == nullptr) continue;
-      gather_by_element<double>({next.low, block.rows, 1}, own,
-                                {panel.form, panel.isa, panel.stride, panel.low},
-                                first_col + column);
+      detail::gather<double>({next.low, block.rows, 1}, own,
+                             {panel.form, panel.isa, panel.stride, panel.low}, first_col + column);
     }
   }
 

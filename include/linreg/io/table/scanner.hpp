@@ -68,7 +68,7 @@ struct Scanner {
   }
   void skip_line() {
     while (!at_record_end()) ++at;
-    if (at != end && *at++ == '\r' && at != end && *at == '\n') ++at;
+    if (at != end) at += std::string_view(at, end).starts_with("\r\n") ? 2 : 1;
   }
 
   /// Moves to the next record, past comments and empty lines. False at the end of the text.
