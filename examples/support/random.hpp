@@ -45,8 +45,8 @@ class Random {
       const linreg::Vector<double> v = normal(cols).normalized();
       x -= 2 * (x * v) * v.transpose();
     }
-    return x *
-           (std::sqrt(static_cast<double>(rows)) * x.colwise().norm().cwiseInverse()).asDiagonal();
+    const linreg::Vector<double> norms = x.colwise().norm();
+    return x * (std::sqrt(static_cast<double>(rows)) * norms.cwiseInverse()).asDiagonal();
   }
 
  private:
