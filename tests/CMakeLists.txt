@@ -26,10 +26,12 @@ function(add_group group)
   list(TRANSFORM ARGN APPEND _test.cpp)
   target_sources(unit_tests PRIVATE ${ARGN})
   set_source_files_properties(${ARGN} PROPERTIES UNITY_GROUP ${group})
+  # A file that has only tests of outside data is left to `reference_data`.
+  list(FILTER ARGN EXCLUDE REGEX "/(nist|against_.*)_test")
   foreach(file IN LISTS ARGN)
     cmake_path(GET file STEM name)
     add_test(NAME ${name} COMMAND unit_tests --filenames-as-tags "[#${name}]~[reference]")
-    set_tests_properties(${name} PROPERTIES LABELS unit)
+    set_tests_properties(${name} PROPERTIES LABELS unit FAIL_REGULAR_EXPRESSION "No tests ran")
   endforeach()
 endfunction()
 

@@ -19,7 +19,7 @@ double kernel_error(const Data& X, const Vec& y, const Vec& w, double origin, bo
   const Index width = data.width();
   Frame frame(width);
   std::fill_n(frame.origin.data() + 1, width - 1, origin);
-  const CrossProducts found = cross_products(data, frame, double_word, {2, isa});
+  const WordMatrix found = cross_products(data, frame, double_word, {2, isa});
 
   const auto z = [&](Index i, Index j) {
     return j == 0 ? Quad{1} : (j < width - 1 ? Quad{X(i, j - 1)} : Quad{y(i)}) - origin;
@@ -38,10 +38,9 @@ double kernel_error(const Data& X, const Vec& y, const Vec& w, double origin, bo
   for (Index a = 0; a < width; ++a) {
     for (Index b = a; b < width; ++b) {
       const double norms = std::sqrt(rough(a, a) * rough(b, b));
-      if (relative_error(found.sums.at(a, b) - rough(a, b), 0) > 1e-12 * norms) return 1;
+      if (relative_error(found.at(a, b) - rough(a, b), 0) > 1e-12 * norms) return 1;
       if (b != width - 1 && (a + 7 * b) % (1 + width * width / 40) != 0) continue;
-      const Quad sum =
-          Quad{found.sums.at(a, b)} + (double_word ? found.sums.at<DoubleWord>(a, b).low : 0);
+      const Quad sum = Quad{found.at(a, b)} + (double_word ? found.at<DoubleWord>(a, b).low : 0);
       worst = std::max(worst, std::abs(static_cast<double>(sum - exact(a, b))) / norms);
     }
   }
@@ -107,8 +106,8 @@ TEST_CASE("the weights' count and logarithms come with the sums") {
   w.head(10).setZero();
   const StoredColumns<double> column(view_of(std::as_const(w)), "w");
   for (const InstructionSet isa : instruction_sets()) {
-    const WeightTally tally =
-        cross_products({column, no_columns(), &column}, Frame(2), false, {1, isa}).weights;
+    WeightTally tally;
+    cross_products({column, no_columns(), &column}, Frame(2), false, {1, isa}, &tally);
     CHECK(tally.rows == 990);
     CHECK(relative_error(tally.log_sum, log_sum) < 1e-12);
   }

@@ -6,8 +6,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <optional>
-#include <ranges>
 #include <utility>
 #include <vector>
 
@@ -37,12 +37,12 @@ struct NeweyWest {
 /// on G − 1 degrees of freedom, as in Stata.
 struct Clustered {
   /// Each row's group, as any values that can be sorted.
-  template <std::ranges::input_range Labels>
-    requires std::totally_ordered<std::ranges::range_value_t<Labels>>
+  template <class Labels>
+    requires std::totally_ordered<detail::ValueOf<Labels>>
   explicit Clustered(const Labels& labels) {
-    std::vector<std::ranges::range_value_t<Labels>> distinct(std::ranges::begin(labels),
-                                                             std::ranges::end(labels));
-    if constexpr (std::floating_point<std::ranges::range_value_t<Labels>>)
+    std::vector<detail::ValueOf<Labels>> distinct(std::ranges::begin(labels),
+                                                  std::ranges::end(labels));
+    if constexpr (std::floating_point<detail::ValueOf<Labels>>)
       detail::check_finite(detail::read_columns(distinct), "groups");
     std::sort(distinct.begin(), distinct.end());
     distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
@@ -73,7 +73,7 @@ struct Meat {
   void add_products(const View<Real>& scores, Real factor) {
     const StoredColumns<Real> columns(scores, "");
     const WordMatrix sums =
-        cross_products({columns, no_columns()}, Frame(1 + scores.cols), false, {1}).sums;
+        cross_products({columns, no_columns()}, Frame(1 + scores.cols), false, {1});
     for (Index j = 0; j < scores.cols; ++j) {
       for (Index i = 0; i < scores.cols; ++i)
         products(i, j) += factor * sums.at(1 + std::min(i, j), 1 + std::max(i, j));
@@ -96,36 +96,37 @@ struct Sandwich {
 template <class Real, int Kind>
 Meat<Real> meat_of(const Sandwich& sandwich, Heteroskedastic<Kind> /*kind*/) {
   sandwich.summary.errors = concat("HC", Kind);
-  return sum_projected(sandwich.projection, [&](auto& rows, Index start, Index count) {
-    Meat<Real> meat(rows.size());
-    Matrix<Real> scores(std::min(count, 4 * Projection::block), rows.size());
-    Index filled = 0;
-    rows.for_blocks(start, count, [&](Index first) {
-      meat.add_effects(rows);
-      auto residual = rows.residual();
-      residual *= sandwich.unit;
-      if constexpr (Kind >= 2) {
-        auto rest = rows.leverage();
-        rest = 1 - rest;
-        for (Index i = 0; i < rows.rows(); ++i) {
-          if (rest(i) > full_leverage_margin) continue;
-          meat.isolated.push_back(
-              Vector<Real>::NullaryExpr(rows.size(), [&](Index k) { return rows.q(k)(i); }));
-          residual(i) = 0;
-          rest(i) = 1;
-        }
-        if (Kind == 2) rest = rest.sqrt();
-        residual /= rest;
-      }
-      for (Index k = 0; k < rows.size(); ++k)
-        scores.col(k).segment(filled, rows.rows()) = rows.q(k) * residual;
-      filled += rows.rows();
-      if (filled < scores.rows() && first + rows.rows() < start + count) return;
-      meat.add_products(view_of(std::as_const(scores)).middle_rows(0, std::exchange(filled, 0)),
-                        Kind == 1 ? sandwich.scale.rows / sandwich.scale.residual_df : 1);
-    });
-    return meat;
-  });
+  return sum_projected<Eigen::ArrayX<Real>>(
+      sandwich.projection, [&](auto& rows, Index start, Index count) {
+        Meat<Real> meat(rows.size());
+        Matrix<Real> scores(std::min(count, 4 * Projection::block), rows.size());
+        Index filled = 0;
+        rows.for_blocks(start, count, [&](Index first) {
+          meat.add_effects(rows);
+          auto residual = rows.residual();
+          residual *= sandwich.unit;
+          if constexpr (Kind >= 2) {
+            auto rest = rows.leverage();
+            rest = 1 - rest;
+            for (Index i = 0; i < rows.rows(); ++i) {
+              if (rest(i) > full_leverage_margin) continue;
+              meat.isolated.push_back(
+                  Vector<Real>::NullaryExpr(rows.size(), [&](Index k) { return rows.q(k)(i); }));
+              residual(i) = 0;
+              rest(i) = 1;
+            }
+            if (Kind == 2) rest = rest.sqrt();
+            residual /= rest;
+          }
+          for (Index k = 0; k < rows.size(); ++k)
+            scores.col(k).segment(filled, rows.rows()) = rows.q(k) * residual;
+          filled += rows.rows();
+          if (filled < scores.rows() && first + rows.rows() < start + count) return;
+          meat.add_products(view_of(std::as_const(scores)).middle_rows(0, std::exchange(filled, 0)),
+                            Kind == 1 ? sandwich.scale.rows / sandwich.scale.residual_df : 1);
+        });
+        return meat;
+      });
 }
 
 /// Bartlett's weights are what the cross-products of moving sums over lags + 1 rows give.
@@ -142,76 +143,78 @@ Meat<Real> meat_of(const Sandwich& sandwich, const NeweyWest& kind) {
       data.weights == nullptr ? Vector<Real>() : copy_of<Vector<Real>>(*data.weights);
   const auto counts = [&](Index row) { return weights.size() == 0 || weights(row) > 0; };
 
-  return sum_projected(sandwich.projection, [&](auto& rows, Index start, Index count) {
-    Meat<Real> meat(rows.size());
-    const Index room = std::max(lags, 4 * Projection::block);
-    // The first `lags` rows hold the scores that came before those at hand.
-    Matrix<Real> scores = Matrix<Real>::Zero(2 * lags + room + Projection::block, rows.size());
-    Matrix<Real> sums(scores.rows() - lags, rows.size());
-    Index filled = lags;
-    const auto append = [&](Index first) {
-      const Index from = filled;
-      rows.residual() *= sandwich.unit;
-      for (Index k = 0; k < rows.size(); ++k)
-        scores.col(k).segment(from, rows.rows()) = rows.q(k) * rows.residual();
-      for (Index i = 0; i < rows.rows(); ++i) {
-        if (counts(first + i) && filled++ != from + i)
-          scores.row(filled - 1) = scores.row(from + i);
-      }
-    };
-    const auto flush = [&] {
-      const Index length = filled - lags;
-      for (Index k = 0; k < rows.size(); ++k) {
-        Real sum = scores.col(k).head(lags).sum();
-        Real leaving = 0;
-        for (Index t = 0; t < length; ++t) {
-          sums(t, k) = sum += scores(lags + t, k) - leaving;
-          leaving = scores(t, k);
-        }
-      }
-      if (length > 0)
-        meat.add_products(view_of(std::as_const(sums)).middle_rows(0, length),
-                          1 / static_cast<Real>(lags + 1));
-      scores.topRows(lags) = scores.middleRows(length, lags).eval();
-      filled = lags;
-    };
+  return sum_projected<Eigen::ArrayX<Real>>(
+      sandwich.projection, [&](auto& rows, Index start, Index count) {
+        Meat<Real> meat(rows.size());
+        const Index room = std::max(lags, 4 * Projection::block);
+        // The first `lags` rows hold the scores that came before those at hand.
+        Matrix<Real> scores = Matrix<Real>::Zero(2 * lags + room + Projection::block, rows.size());
+        Matrix<Real> sums(scores.rows() - lags, rows.size());
+        Index filled = lags;
+        const auto append = [&](Index first) {
+          const Index from = filled;
+          rows.residual() *= sandwich.unit;
+          for (Index k = 0; k < rows.size(); ++k)
+            scores.col(k).segment(from, rows.rows()) = rows.q(k) * rows.residual();
+          for (Index i = 0; i < rows.rows(); ++i) {
+            if (counts(first + i) && filled++ != from + i)
+              scores.row(filled - 1) = scores.row(from + i);
+          }
+        };
+        const auto flush = [&] {
+          const Index length = filled - lags;
+          for (Index k = 0; k < rows.size(); ++k) {
+            Real sum = scores.col(k).head(lags).sum();
+            Real leaving = 0;
+            for (Index t = 0; t < length; ++t) {
+              sums(t, k) = sum += scores(lags + t, k) - leaving;
+              leaving = scores(t, k);
+            }
+          }
+          if (length > 0)
+            meat.add_products(view_of(std::as_const(sums)).middle_rows(0, length),
+                              1 / static_cast<Real>(lags + 1));
+          scores.topRows(lags) = scores.middleRows(length, lags).eval();
+          filled = lags;
+        };
 
-    Index before = start;
-    while (before > 0 && filled > 0) filled -= counts(--before) ? 1 : 0;
-    rows.for_blocks(before, start - before, append);
-    rows.for_blocks(start, count, [&](Index first) {
-      meat.add_effects(rows);
-      append(first);
-      if (filled >= lags + room) flush();
-    });
-    if (start + count == data.rows) {
-      scores.middleRows(filled, lags).setZero();
-      filled += lags;
-    }
-    flush();
-    return meat;
-  });
+        Index before = start;
+        while (before > 0 && filled > 0) filled -= counts(--before) ? 1 : 0;
+        rows.for_blocks(before, start - before, append);
+        rows.for_blocks(start, count, [&](Index first) {
+          meat.add_effects(rows);
+          append(first);
+          if (filled >= lags + room) flush();
+        });
+        if (start + count == data.rows) {
+          scores.middleRows(filled, lags).setZero();
+          filled += lags;
+        }
+        flush();
+        return meat;
+      });
 }
 
 template <class Real>
 Meat<Real> meat_of(const Sandwich& sandwich, const Clustered& kind) {
   const Index count = sandwich.projection.data.rows;
   check_same_rows(count, "X", std::ssize(kind.groups), "groups");
-  ProjectedRows<> rows(sandwich.projection);
+  ProjectedRows<Eigen::ArrayX<Real>> rows(sandwich.projection);
   Meat<Real> meat(rows.size());
-  Matrix<Real> sums = Matrix<Real>::Zero(rows.size(), std::ranges::max(kind.groups) + 1);
-  std::vector<bool> present(static_cast<std::size_t>(sums.cols()));
+  Matrix<Real> sums = Matrix<Real>::Zero(
+      rows.size(), *std::max_element(kind.groups.begin(), kind.groups.end()) + 1);
+  Vector<Real> present = Vector<Real>::Zero(sums.cols());
   rows.for_blocks(0, count, [&](Index first) {
     meat.add_effects(rows);
     for (Index i = 0; i < rows.rows(); ++i) {
       if (rows.root_weight()(i) == 0) continue;
       const Index group = kind.groups[static_cast<std::size_t>(first + i)];
-      present[static_cast<std::size_t>(group)] = true;
+      present(group) = 1;
       const Real residual = rows.residual()(i) * sandwich.unit;
       for (Index k = 0; k < rows.size(); ++k) sums(k, group) += rows.q(k)(i) * residual;
     }
   });
-  const auto groups = static_cast<double>(std::count(present.begin(), present.end(), true));
+  const Real groups = present.sum();
   if (groups < 2) fail("clustered errors need at least 2 groups, but there is 1");
   meat.add_products(view_of(std::as_const(sums)).transposed(),
                     groups / (groups - 1) * (sandwich.scale.rows - 1) / sandwich.scale.residual_df);

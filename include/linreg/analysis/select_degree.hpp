@@ -21,7 +21,7 @@ namespace detail {
 template <class Real = double>
 DegreeSelection select_degree(const Dataset& raw, Index highest, const PolynomialOptions& options) {
   if (highest > most_degree) fail("max_degree ", highest, " is over the limit of ", most_degree);
-  PolynomialSolution found = solve_polynomial(raw, highest, options);
+  PolynomialSolution found = solve_polynomial<Real>(raw, highest, options);
   const LinearModel<Real> model = model_of<Real, 1>(std::move(found.solution));
   const Matrix<Real>& root = model.factor().root;
   const Index size = root.cols();

@@ -27,7 +27,7 @@ inline std::vector<double> flatten(const MomentSums& sums) {
 
 /// `flat` must hold `flat_size(1 + predictors + targets)` numbers.
 inline MomentSums unflatten(std::span<const double> flat, Index predictors, Index targets) {
-  MomentSums sums = empty_sums(predictors, targets);
+  MomentSums sums(predictors, targets);
   auto take = [at = flat.begin()]() mutable { return *at++; };
   sums.weights = {take(), take()};
   sums.epsilon = take();

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <array>
-#include <ranges>
+#include <iterator>
 #include <type_traits>
 #include <vector>
 

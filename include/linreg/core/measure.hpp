@@ -39,7 +39,10 @@ inline std::optional<Frame> guess_frame(const Dataset& data, bool double_word) {
     spread *= share;
 
     const double size = std::abs(mean) + spread;
-    if (magnitude_bits(size) != 0 && !in_square_range(size * size)) return std::nullopt;
+    if (magnitude_bits(size) != 0 && !in_square_range(size * size)) {
+      frame.reset();
+      break;
+    }
     // Double words are fastest where the shift is exact, and no shift at all always is.
     if (double_word && std::abs(mean) < 3 * spread) continue;
     // An origin with few bits keeps the sums of short numbers, such as counts, exact.
@@ -71,12 +74,6 @@ inline void fit_scales(const Dataset& data, Frame& frame) {
   }
 }
 
-inline MomentSums sums_in(const Dataset& data, Frame frame, bool double_word, Execution execution) {
-  CrossProducts found = cross_products(data, frame, double_word, execution);
-  return {data.predictors, std::move(frame), std::move(found.sums),
-          found.weights,   data.x.epsilon,   data.weights != nullptr};
-}
-
 /// Whether the input was finite, and no square overflowed or vanished.
 inline bool is_in_range(const MomentSums& sums) {
   if (!in_square_range(sums.at(0, 0))) return false;
@@ -93,9 +90,8 @@ inline bool is_in_range(const MomentSums& sums) {
 /// The sums in plain doubles, unless the data is out of their range.
 inline std::optional<MomentSums> measure_plain(const Dataset& data, Execution execution) {
   std::optional<Frame> frame = guess_frame(data, false);
-  if (!frame) return std::nullopt;
-  std::optional<MomentSums> sums = sums_in(data, std::move(*frame), false, execution);
-  if (!is_in_range(*sums)) sums.reset();
+  std::optional<MomentSums> sums;
+  if (frame && !is_in_range(sums.emplace(data, std::move(*frame), false, execution))) sums.reset();
   return sums;
 }
 
@@ -110,7 +106,7 @@ inline MomentSums measure(const Dataset& data, Execution execution) {
   // Each move gains 32 digits on the origin, so a few suffice unless the means cannot be stored.
   constexpr int most_moves = 3;
   for (int moves = 0;;) {
-    MomentSums sums = sums_in(data, frame, true, execution);
+    MomentSums sums(data, Frame(frame), true, execution);
     if (!fitted && !is_in_range(sums)) {
       fit_scales(data, frame);
       fitted = true;

@@ -90,11 +90,6 @@ inline void follow_mean(MomentSums& sums, Buffer<>& origin) {
   if (moved) sums.move_origin<DoubleWord>(origin.data());
 }
 
-inline MomentSums empty_sums(Index predictors, Index targets) {
-  const Index width = 1 + predictors + targets;
-  return {predictors, Frame(width), WordMatrix(width, width, true), {}};
-}
-
 /// Room for the additions below, so that they need not allocate.
 struct MergeSpace {
   explicit MergeSpace(Index width) : values(width), row(2, width, true) {}

@@ -7,17 +7,32 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "linreg/kernels/cross_products.hpp"
 
 namespace linreg::detail {
 
 struct MomentSums {
+  MomentSums() = default;
+  /// Of no rows, in double words.
+  MomentSums(Index predictor_count, Index target_count)
+      : predictors(predictor_count),
+        frame(1 + predictors + target_count),
+        products(1 + predictors + target_count, 1 + predictors + target_count, true) {}
+  /// Of `data`, from one pass.
+  MomentSums(const Dataset& data, Frame&& chosen, bool double_word, Execution execution)
+      : predictors(data.predictors),
+        frame(std::move(chosen)),
+        products(cross_products(data, frame, double_word, execution, &weights)),
+        epsilon(data.x.epsilon),
+        weighted(data.weights != nullptr) {}
+
   Index predictors = 0;
   Frame frame;
-  WordMatrix products;  ///< the upper triangle
   WeightTally weights;
-  double epsilon = 0;  ///< of the numbers in X
+  WordMatrix products;  ///< the upper triangle
+  double epsilon = 0;   ///< of the numbers in X
   bool weighted = false;
   bool decayed = false;
   double drift = 0;  ///< the error that taking rows out again has left, as a share of each norm

@@ -101,7 +101,7 @@ class Moments {
     detail::check_at_least(columns, 1, "columns");
     detail::check_at_least(targets, 1, "targets");
     detail::check_dense_width(std::max(columns, targets));
-    return detail::empty_sums(columns, targets);
+    return {columns, targets};
   }
 
   /// A vector may be one row or one column, whichever has the right width.

@@ -66,10 +66,9 @@ class ProjectedRows {
 
   /// Calls `visit(first)` after loading each block of `count` rows from `start`.
   void for_blocks(Index start, Index count, const auto& visit) {
-    Prefetcher ahead =
-        shared_.data.prefetcher(start, count > Projection::block ? Projection::block : 0);
+    packer_.expect_rows(start, count);
     for (Index first = start; first < start + count; first += Projection::block) {
-      load(first, std::min(Projection::block, start + count - first), ahead);
+      load(first, std::min(Projection::block, start + count - first));
       visit(first);
     }
   }
@@ -106,18 +105,16 @@ class ProjectedRows {
   }
 
  private:
-  void load(Index first, Index rows, Prefetcher& ahead) {
+  void load(Index first, Index rows) {
     rows_ = rows;
     packer_.weigh(first, rows);
     packer_.pack(first, rows, Arithmetic::plain);
     const Panel panel = packer_.panel();
     const InstructionSet isa = shared_.execution.isa;
-    constexpr Index stretch = 1024;
-    ahead.start_block(stretch, std::max<Index>(size(), 1));
     for (Index k = 0; k < size(); ++k) {
-      Stretches next;
-      ahead.next(next);
-      for (Index byte = 0; byte < stretch; byte += Index{cache_line}) next.fetch(byte);
+      const Stretches own = packer_.ahead().next(2 * effort_of_gathering);
+      for (Index row = 0; row < rows && own.count > 0; row += widest_pack)
+        own.fetch<widest_pack>(row);
       combine_rows(
           isa, strips_.row(k).high,
           {{&shared_.map(0, k)}, {panel.high}, panel.stride, lengths_[static_cast<std::size_t>(k)]},

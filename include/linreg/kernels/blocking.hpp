@@ -20,6 +20,13 @@ enum class Arithmetic {
   two_word,  ///< double-word sums of the products of double words: six operations
 };
 
+/// How long some steps take for one pack, in multiply-adds. These only pace the prefetching.
+constexpr Index effort_of(Arithmetic mode) {
+  return mode == Arithmetic::plain ? 1 : mode == Arithmetic::exact ? 2 : 4;
+}
+inline constexpr Index effort_of_gathering = 4;
+inline constexpr Index effort_of_weighing = 20;
+
 struct TileShape {
   int rows;
   int cols;
@@ -38,12 +45,20 @@ constexpr TileShape tile_shape(Form form, bool double_word, int lanes, int regis
   return {rows, std::min(accumulators / rows, 6)};
 }
 
+/// Besides whole tiles, large ones come as the triangle on the diagonal and as one last column.
+enum class TilePart { whole, triangle, column };
+
+constexpr bool has_part(Form form, TileShape tile, TilePart part) {
+  if (form == Form::inner) return part == TilePart::whole || tile.cols > 2;
+  return part == TilePart::whole || (part == TilePart::column && tile.cols > 1);
+}
+
 /// Past this width the inner form's partial sums crowd the panel out of the level 2 cache.
 inline constexpr Index widest_inner_form = 72;
 
 /// Up to this width each thread takes its own rows. Past it, threads share a panel and take their
 /// own tiles of the result, which is then too large to copy for each.
-inline constexpr Index widest_split_by_rows = 320;
+inline constexpr Index widest_split_by_rows = 640;
 
 inline constexpr Index most_panel_rows = 512;
 

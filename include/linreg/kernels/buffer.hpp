@@ -36,6 +36,7 @@ inline void advise_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] st
 }
 
 /// `size` doubles, uninitialised unless a value is given; the first `Local` need no allocation.
+/// What holds one needs a constructor: GCC starts an aggregate by zeroing all of it.
 template <std::size_t Local = 32>
 class Buffer {
  public:

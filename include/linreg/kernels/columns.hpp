@@ -33,10 +33,10 @@ class Columns {
   bool has_low_words() const { return epsilon < std::numeric_limits<double>::epsilon(); }
 
   /// Writes the block, rounded to double, to `out`, row after row with `stride` between them.
-  virtual void read(Block block, double* out, Index stride) const = 0;
-  virtual void gather(Block block, Transform transform, const Panel& panel,
+  virtual void read(const Block& block, double* out, Index stride) const = 0;
+  virtual void gather(const Block& block, const Transform& transform, const Panel& panel,
                       Index first_col) const = 0;
-  virtual Footprint footprint(Block /*block*/) const { return {}; }
+  virtual Footprint footprint(const Block& /*block*/) const { return {}; }
   /// Null for columns that are computed rather than stored.
   virtual std::unique_ptr<Columns> transposed() const { return nullptr; }
   virtual ~Columns() = default;
@@ -56,23 +56,23 @@ class StoredColumns final : public Columns {
                 static_cast<double>(std::numeric_limits<Element>::epsilon())),
         view_(view) {}
 
-  void read(Block block, double* out, Index stride) const override {
+  void read(const Block& block, double* out, Index stride) const override {
     const View<Element> x = part(block);
     for (Index i = 0; i < x.rows; ++i) {
       for (Index j = 0; j < x.cols; ++j) out[i * stride + j] = static_cast<double>(x(i, j));
     }
   }
-  void gather(Block block, Transform transform, const Panel& panel,
+  void gather(const Block& block, const Transform& transform, const Panel& panel,
               Index first_col) const override {
     detail::gather(part(block), transform, panel, first_col);
   }
-  Footprint footprint(Block block) const override { return footprint_of(part(block)); }
+  Footprint footprint(const Block& block) const override { return footprint_of(part(block)); }
   std::unique_ptr<Columns> transposed() const override {
     return std::make_unique<StoredColumns>(view_.transposed(), name);
   }
 
  private:
-  View<Element> part(Block block) const {
+  View<Element> part(const Block& block) const {
     return {view_.data + block.first * view_.row_stride + block.first_col * view_.col_stride,
             block.rows, block.cols, view_.row_stride * block.step, view_.col_stride};
   }
@@ -89,17 +89,17 @@ class ColumnRange final : public Columns {
   ColumnRange(const Columns& all, Index first, Index count)
       : Columns(all.rows, count, all.name, all.epsilon), all_(all), first_(first) {}
 
-  void read(Block block, double* out, Index stride) const override {
+  void read(const Block& block, double* out, Index stride) const override {
     all_.read(moved(block), out, stride);
   }
-  void gather(Block block, Transform transform, const Panel& panel,
+  void gather(const Block& block, const Transform& transform, const Panel& panel,
               Index first_col) const override {
     all_.gather(moved(block), transform, panel, first_col);
   }
-  Footprint footprint(Block block) const override { return all_.footprint(moved(block)); }
+  Footprint footprint(const Block& block) const override { return all_.footprint(moved(block)); }
 
  private:
-  Block moved(Block block) const {
+  Block moved(const Block& block) const {
     return {block.first, block.rows, first_ + block.first_col, block.cols, block.step};
   }
 
@@ -116,10 +116,10 @@ class WordColumns final : public Columns {
         high_({lines.row(0).high + first, rows, cols, 1, lines.stride()}, name),
         low_({lines.row(0).low + first, rows, cols, 1, lines.stride()}, name) {}
 
-  void read(Block block, double* out, Index stride) const override {
+  void read(const Block& block, double* out, Index stride) const override {
     high_.read(block, out, stride);
   }
-  void gather(Block block, Transform transform, const Panel& panel,
+  void gather(const Block& block, const Transform& transform, const Panel& panel,
               Index first_col) const override {
     high_.gather(block, transform, panel, first_col);
     if (panel.low == nullptr) return;
@@ -196,10 +196,9 @@ struct Dataset {
   /// For the blocks that follow this one.
   Prefetcher prefetcher(Index first, Index count) const {
     Prefetcher result;
-    if (count <= 0) return result;
-    result.add(x.footprint(block(first, count, predictors)));
-    result.add(y.footprint(block(first, count, y.cols)));
-    if (weights != nullptr) result.add(weights->footprint(block(first, count, 1)));
+    result.add(x.footprint(block(first, count, predictors)), count);
+    result.add(y.footprint(block(first, count, y.cols)), count);
+    if (weights != nullptr) result.add(weights->footprint(block(first, count, 1)), count);
     return result;
   }
 };

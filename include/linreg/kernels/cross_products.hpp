@@ -12,11 +12,6 @@
 
 namespace linreg::detail {
 
-struct CrossProducts {
-  WordMatrix sums;
-  WeightTally weights;
-};
-
 /// One thread's loop over panels.
 class PanelWorker {
  public:
@@ -29,20 +24,22 @@ class PanelWorker {
         partial_storage_(plan.double_word ? 2 * plane_ : plane_) {}
 
   /// Adds the products of `count` rows to `out`.
-  void add_rows(Index first, Index count, CrossProducts& out) {
+  WeightTally add_rows(Index first, Index count, WordMatrix& out) {
     const Index end = first + count;
     const Index run = plan_.double_word ? count : plan_.run_rows();
-    // Data this small is in cache already, or else its reading is not what takes the time.
-    constexpr Index cached = 1 << 15;
-    Prefetcher ahead = data_.prefetcher(
-        first, count > plan_.block && data_.rows * plan_.width > cached ? plan_.block : 0);
+    packer_.expect_rows(first, count);
     mode_ = packer_.first_choice();
+    WeightTally weights;
     for (Index start = first; start < end; start += run) {
       partial_storage_.fill(0);
-      for (Index row = start; row < std::min(end, start + run); row += plan_.block)
-        add_block(row, std::min(plan_.block, end - row), ahead, out);
-      if (plan_.form == Form::inner) fold_partials(plan_.isa, partials(), out.sums);
+      for (Index row = start; row < std::min(end, start + run); row += plan_.block) {
+        const Index rows = std::min(plan_.block, end - row);
+        weights += packer_.weigh(row, rows);
+        add_block(row, rows, out);
+      }
+      if (plan_.form == Form::inner) fold_partials(plan_.isa, partials(), out);
     }
+    return weights;
   }
 
  private:
@@ -51,38 +48,28 @@ class PanelWorker {
     return {{high, plan_.double_word ? high + plane_ : nullptr}, packer_.strips()};
   }
 
-  void add_block(Index first, Index rows, Prefetcher& ahead, CrossProducts& out) {
-    out.weights += packer_.weigh(first, rows);
+  void add_block(Index first, Index rows, WordMatrix& out) {
     while (!packer_.pack(first, rows, mode_)) mode_ = Arithmetic::two_word;
     const Panel panel = packer_.panel();
+    Prefetcher& ahead = packer_.ahead();
     const Index width = plan_.width;
     const Index steps = packer_.steps(rows);
-    if (plan_.form == Form::inner) {
-      return of_mode(multiply_inner<Arithmetic::plain>, multiply_inner<Arithmetic::exact>,
-                     multiply_inner<Arithmetic::two_word>)(panel, width, steps, partials(), ahead);
-    }
-    const auto multiply =
-        of_mode(multiply_outer<Arithmetic::plain>, multiply_outer<Arithmetic::exact>,
-                multiply_outer<Arithmetic::two_word>);
-    if (plan_.by_rows()) return multiply(panel, {0, width, 0, width}, steps, out.sums, ahead);
+    if (plan_.form == Form::inner)
+      return multiply_inner(plan_, mode_, panel, steps, partials(), ahead);
 
     const Partition down{width, task_rows};
     const Partition across{width, task_cols};
     const Index tasks = down.parts() * across.parts();
-    parallel_for(execution_.team(tasks, plan_.work(rows)), tasks, [&](Index task) {
-      const Index i = task % down.parts();
-      const Index j = across.parts() - 1 - task / down.parts();
-      const Region region{down.first(i), down.first(i) + down.size(i), across.first(j),
-                          across.first(j) + across.size(j)};
-      Prefetcher none;
-      if (region.top < region.right) multiply(panel, region, steps, out.sums, none);
-    });
-  }
-
-  template <class Function>
-  Function* of_mode(Function* plain, Function* exact, Function* two_word) const {
-    if (mode_ == Arithmetic::plain) return plain;
-    return mode_ == Arithmetic::exact ? exact : two_word;
+    parallel_for(
+        plan_.by_rows() ? 1 : execution_.team(tasks, plan_.work(rows)), tasks, [&](Index task) {
+          const Index i = task % down.parts();
+          const Index j = across.parts() - 1 - task / down.parts();
+          const Region region{down.first(i), down.first(i) + down.size(i), across.first(j),
+                              across.first(j) + across.size(j)};
+          Prefetcher none;
+          if (region.top < region.right)
+            multiply_outer(plan_, mode_, panel, steps, region, out, plan_.by_rows() ? ahead : none);
+        });
   }
 
   const Dataset& data_;
@@ -95,29 +82,35 @@ class PanelWorker {
 };
 
 /// The sums of `data` in `frame`. Plain sums may come with low words, which then mean nothing.
-inline CrossProducts cross_products(const Dataset& data, const Frame& frame, bool double_word,
-                                    Execution execution) {
+/// The weights are added to `tally`, if that is not null.
+inline WordMatrix cross_products(const Dataset& data, const Frame& frame, bool double_word,
+                                 Execution execution, WeightTally* tally = nullptr) {
   const Plan plan{data.width(), double_word, execution.isa};
   const Partition tasks = plan.tasks(data.rows);
   const bool low_words = double_word || tasks.length > plan.run_rows();
-  CrossProducts total{plan.matrix(low_words || tasks.parts() > 1), {}};
+  WordMatrix total = plan.matrix(low_words || tasks.parts() > 1);
+  WeightTally weights;
   if (tasks.parts() == 1) {
-    PanelWorker(data, frame, plan, execution).add_rows(0, data.rows, total);
-    return total;
+    weights = PanelWorker(data, frame, plan, execution).add_rows(0, data.rows, total);
+  } else {
+    struct Part {
+      WordMatrix sums;
+      WeightTally weights = {};
+    };
+    parallel_reduce(
+        plan.by_rows() ? execution.team(tasks.parts(), plan.work(data.rows)) : 1, tasks.parts(),
+        [&] { return PanelWorker(data, frame, plan, execution); },
+        [&](PanelWorker& worker, Index task) {
+          Part part{plan.matrix(low_words)};
+          part.weights = worker.add_rows(tasks.first(task), tasks.size(task), part.sums);
+          return part;
+        },
+        [&](const Part& part) {
+          total.add_upper(part.sums, plan.isa);
+          weights += part.weights;
+        });
   }
-
-  parallel_reduce(
-      plan.by_rows() ? execution.team(tasks.parts(), plan.work(data.rows)) : 1, tasks.parts(),
-      [&] { return PanelWorker(data, frame, plan, execution); },
-      [&](PanelWorker& worker, Index task) {
-        CrossProducts part{plan.matrix(low_words), {}};
-        worker.add_rows(tasks.first(task), tasks.size(task), part);
-        return part;
-      },
-      [&](const CrossProducts& part) {
-        total.sums.add_upper(part.sums, plan.isa);
-        total.weights += part.weights;
-      });
+  if (tally != nullptr) *tally += weights;
   return total;
 }
 

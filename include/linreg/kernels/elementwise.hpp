@@ -138,7 +138,8 @@ Work<Scalar> map_columns(InstructionSet isa, View<Scalar> x, Strided<Scalar> out
             [&](const Work<Scalar>* values) LINREG_INLINE_LAMBDA {
               return by_rows ? load_run<Isa, Full>(values + i, count) : P::all(values[line]);
             };
-        P result = lines.template load<Full>(i, line, count);
+        // The stores set the pace, and prefetching would only compete with them.
+        P result = lines.template load<Full, false>(i, line, count);
         if constexpr (Kind == Map::z_score) result = (result - of_column(mean)) / of_column(sd);
         if constexpr (Kind == Map::unscale)
           result = multiply_add(result, of_column(sd), of_column(mean));

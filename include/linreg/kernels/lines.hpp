@@ -30,11 +30,12 @@ struct Lines {
   /// Bytes to fetch ahead. Short lines that follow each other are one stream, which needs more.
   std::uintptr_t ahead = view.col_stride < 256 ? 8192 : 1024;
 
-  template <bool Full>
+  template <bool Full, bool Prefetch = true>
   LINREG_INLINE P load(Index i, Index line, Index count) const {
     const Scalar* const from =
         view.data + line * view.col_stride + (P::lanes == 1 ? i * view.row_stride : i);
-    if constexpr (P::lanes > 2) prefetch(reinterpret_cast<std::uintptr_t>(from) + ahead);
+    if constexpr (Prefetch && P::lanes > 2)
+      prefetch(reinterpret_cast<std::uintptr_t>(from) + ahead);
     const P x = load_run<Isa, Full>(from, count);
     if constexpr (Centred) {
       return x - (centre_by_line ? P::all(centre[line]) : load_run<Isa, Full>(centre + i, count));
@@ -43,24 +44,40 @@ struct Lines {
     }
   }
 
-  /// out[i] += Σ over lines of factor[line] · x(i, line). `out` is padded to whole packs.
-  LINREG_INLINE void add_to(const Real* factor, Real* out) const {
+  /// out[i] += Σ over lines of factor[line] · x(i, line), or = with Assign. `out` is padded to
+  /// whole packs.
+  template <bool Assign>
+  LINREG_INLINE void combine(const Real* factor, Real* out) const {
     for (Index first = 0; first < view.cols; first += group) {
       const Index last = std::min(first + group, view.cols);
-      for_packs<Isa>(view.rows, [&]<bool Full>(Index i, Index count) LINREG_INLINE_LAMBDA {
-        P sums[2] = {P::zero(), P::zero()};
+      const auto add = [&]<int Packs, bool Full>(Index i, Index count) LINREG_INLINE_LAMBDA {
+        P sums[Packs];
         LINREG_UNROLL
-        for (Index k = 0; k < group; ++k) {
-          if (first + k >= last) break;
-          sums[k % 2] =
-              multiply_add(P::all(factor[first + k]), load<Full>(i, first + k, count), sums[k % 2]);
+        for (int k = 0; k < Packs; ++k) sums[k] = P::zero();
+        for (Index line = first; line < last; ++line) {
+          LINREG_UNROLL
+          for (Index k = 0; k < Packs; ++k) {
+            sums[k] = multiply_add(P::all(factor[line]), load<Full>(i + k * P::lanes, line, count),
+                                   sums[k]);
+          }
         }
-        (P::load(out + i) + (sums[0] + sums[1])).store(out + i);
+        LINREG_UNROLL
+        for (Index k = 0; k < Packs; ++k) {
+          Real* const to = out + i + k * P::lanes;
+          (Assign && first == 0 ? sums[k] : P::load(to) + sums[k]).store(to);
+        }
+      };
+      Index top = 0;
+      for (; top + 4 * P::lanes <= view.rows; top += 4 * P::lanes)
+        add.template operator()<4, true>(top, P::lanes);
+      for_packs<Isa>(view.rows - top, [&]<bool Full>(Index i, Index count) LINREG_INLINE_LAMBDA {
+        add.template operator()<1, Full>(top + i, count);
       });
     }
   }
 
-  /// out[line] += Σ over i of factor[i] · x(i, line). `out` is padded to whole packs.
+  /// out[line] += Σ over i of factor[i] · x(i, line), likewise.
+  template <bool Assign>
   LINREG_INLINE void dot_with(const Real* factor, Real* out) const {
     for (Index first = 0; first < view.cols; first += P::lanes) {
       const Index present = view.cols - first;
@@ -75,7 +92,8 @@ struct Lines {
           sums[k] = multiply_add(weight, load<Full>(i, first + k, count), sums[k]);
         }
       });
-      (P::load(out + first) + sum_each(sums)).store(out + first);
+      const P total = sum_each(sums);
+      (Assign ? total : P::load(out + first) + total).store(out + first);
     }
   }
 };

@@ -71,8 +71,22 @@ class Packer {
     return needs_low_words ? Arithmetic::two_word : Arithmetic::exact;
   }
 
-  /// Prepares the weights of a block; call it before `pack`.
+  /// Says that the blocks to come are the `count` rows from `first`, which lets them be prefetched.
+  void expect_rows(Index first, Index count) {
+    // Less data than this is in cache already, or else its reading is not what takes the time.
+    constexpr Index cached = 1 << 15;
+    if (plan_.by_rows() && count > plan_.block && data_.rows * plan_.width > cached) {
+      ahead_ = data_.prefetcher(first, plan_.block);
+    } else {
+      ahead_ = {};
+    }
+  }
+  /// Whatever works on the panel should fetch its share of the next block.
+  Prefetcher& ahead() { return ahead_; }
+
+  /// Starts a block, and prepares its weights; call it before `pack`.
   WeightTally weigh(Index first, Index rows) {
+    ahead_.start_block();
     const Index padded = round_up(rows, widest_pack);
     double* const high = root_storage_.data();
     if (data_.weights == nullptr) {
@@ -83,10 +97,11 @@ class Packer {
     double* const low = plan_.double_word ? high + most_panel_rows : nullptr;
     if (low != nullptr) std::fill_n(low, padded, 0.0);
     const double no_shift = 0;
-    data_.weights->gather(data_.block(first, rows, 1), {&no_shift, unit_roots.data()},
+    data_.weights->gather(data_.block(first, rows, 1),
+                          {&no_shift, unit_roots.data(), share(effort_of_gathering)},
                           {Form::inner, plan_.isa, 0, high, low}, 0);
     roots_ = {high, low};
-    return take_roots(plan_.isa, {high, low}, padded, frame_.root_scale);
+    return take_roots(plan_.isa, {high, low}, padded, frame_.root_scale, share(effort_of_weighing));
   }
 
   /// Packs a block for `mode`. Fails if that is `exact` and the shift may have rounded.
@@ -95,15 +110,20 @@ class Packer {
     const Partition shares{plan_.width, task_rows};
     std::atomic<bool> packed = true;
     parallel_for(execution_.team(shares.parts(), plan_.work(rows)), shares.parts(),
-                 [&](Index share) {
-                   const Index left = shares.first(share);
-                   if (!pack_columns(first, rows, mode, left, left + shares.size(share)))
+                 [&](Index part) {
+                   const Index left = shares.first(part);
+                   if (!pack_columns(first, rows, mode, left, left + shares.size(part)))
                      packed = false;
                  });
     return packed;
   }
 
  private:
+  /// In the outer form the tiles take nearly all the time, and so do all the fetching.
+  Stretches share(Index effort) {
+    return plan_.form == Form::inner ? ahead_.next(effort) : Stretches{};
+  }
+
   bool pack_columns(Index first, Index rows, Arithmetic mode, Index left, Index right) {
     const Panel to = panel();
     const Index per_strip = to.row_step();
@@ -128,7 +148,9 @@ class Packer {
       const Index begin = std::max(left, offset);
       Block block = data_.block(first, rows, std::min(right, offset + cols) - begin);
       block.first_col = begin - offset;
-      if (block.cols > 0) source.gather(block, {origin + begin, root}, to, begin);
+      if (block.cols <= 0) return;
+      source.gather(block, {origin + begin, root, share(block.cols * effort_of_gathering)}, to,
+                    begin);
     };
     gather_from(data_.x, 1, data_.predictors);
     gather_from(data_.y, 1 + data_.predictors, data_.y.cols);
@@ -153,6 +175,7 @@ class Packer {
   Buffer<> no_shift_;
   Buffer<2 * most_panel_rows> root_storage_{2 * most_panel_rows};
   WordPointer<const double> roots_;
+  Prefetcher ahead_;
   bool holds_ones_ = false;  ///< whether the first strip is still all ones
 };
 

@@ -10,6 +10,7 @@
 #include "linreg/kernels/blocking.hpp"
 #include "linreg/kernels/dispatch.hpp"
 #include "linreg/kernels/pack.hpp"
+#include "linreg/kernels/prefetch.hpp"
 #include "linreg/kernels/view.hpp"
 
 namespace linreg::detail {
@@ -29,9 +30,8 @@ struct Panel {
 
   /// Where a column starts, and the distance between its rows.
   Index column_offset(Index col) const {
-    const Index lanes = row_step();
-    const Index lane = col & (lanes - 1);
-    return (form == Form::inner ? col : (col - lane) / lanes) * stride + lane;
+    if (form == Form::inner) return col * stride;
+    return col / row_step() * stride + col % row_step();
   }
   Index row_step() const { return form == Form::inner ? 1 : lanes_of(isa); }
 };
@@ -41,10 +41,12 @@ struct Panel {
 struct Transform {
   const double* origin;
   const double* root;
+  Stretches ahead = {};  ///< to fetch meanwhile, in the inner form
 };
 
 template <class Element>
-void gather_by_element(View<Element> x, Transform transform, const Panel& panel, Index first_col) {
+[[gnu::noinline]] void gather_by_element(View<Element> x, Transform transform, const Panel& panel,
+                                         Index first_col) {
   const Index step = panel.row_step();
   const Index padded_rows = panel.form == Form::inner ? round_up(x.rows, widest_pack) : x.rows;
   for (Index j = 0; j < x.cols; ++j) {
@@ -64,20 +66,33 @@ void gather_by_element(View<Element> x, Transform transform, const Panel& panel,
 }
 
 /// The vectorized part of `gather`, for whole packs along the panel's vector axis, which is the
-/// rows of `x`. One of x's strides is 1. `finish(pack, of_line(col), row, col)` transforms and
+/// rows of `x`. One of x's strides is 1. `finish(pack, of_row(row), row, col)` transforms and
 /// stores a pack.
 template <class Isa, class Element>
-LINREG_INLINE void gather_packs(View<Element> x, const auto& of_line, const auto& finish) {
+LINREG_INLINE void gather_packs(View<Element> x, Stretches ahead, const auto& of_row,
+                                const auto& finish) {
   using P = Pack<Isa>;
   if (x.row_stride == 1) {
-    for (Index j = 0; j < x.cols; ++j) {
-      const Element* const line = x.data + j * x.col_stride;
-      const P constant = of_line(j);
-      for (Index i = 0; i < x.rows; i += P::lanes) finish(P::load(line + i), constant, i, j);
+    // Several streams at once keep more loads in flight, and too many would share cache sets.
+    constexpr int group = 4;
+    const Index share = ahead.count == 0 ? 0 : ceil_div(ahead.count, ceil_div(x.cols, group));
+    for (Index j = 0; j < x.cols; j += group) {
+      const Index count = x.cols - j;
+      const Stretches own = ahead.take(share);
+      for (Index i = 0; i < x.rows; i += P::lanes) {
+        own.fetch<P::lanes>(i);
+        const P constant = of_row(i);
+        LINREG_UNROLL
+        for (int k = 0; k < group; ++k) {
+          if (k >= count) break;
+          finish(P::load(x.data + (j + k) * x.col_stride + i), constant, i, j + k);
+        }
+      }
     }
     return;
   }
   const auto transposed = [&]<int Most>(Index i, Index j, Index count) LINREG_INLINE_LAMBDA {
+    const P constant = of_row(i);
     P square[P::lanes];
     LINREG_UNROLL
     for (int k = 0; k < P::lanes; ++k)
@@ -85,16 +100,17 @@ LINREG_INLINE void gather_packs(View<Element> x, const auto& of_line, const auto
     transpose(square);
     LINREG_UNROLL
     for (int k = 0; k < Most; ++k) {
-      if (k < count) finish(square[k], of_line(j + k), i, j + k);
+      if (k < count) finish(square[k], constant, i, j + k);
     }
   };
-  if constexpr (P::lanes == 8) {
-    if (x.cols <= 3) {
-      for (Index i = 0; i < x.rows; i += P::lanes) transposed.template operator()<3>(i, 0, x.cols);
-      return;
-    }
-  }
   for (Index i = 0; i < x.rows; i += P::lanes) {
+    ahead.fetch<P::lanes>(i);
+    if constexpr (P::lanes == 8) {
+      if (x.cols <= 3) {
+        transposed.template operator()<3>(i, 0, x.cols);
+        continue;
+      }
+    }
     for (Index j = 0; j < x.cols; j += P::lanes)
       transposed.template operator()<P::lanes>(i, j, std::min<Index>(P::lanes, x.cols - j));
   }
@@ -102,7 +118,8 @@ LINREG_INLINE void gather_packs(View<Element> x, const auto& of_line, const auto
 
 /// Packs `x` into the panel's columns from `first_col` on.
 template <class Element>
-void gather(View<Element> x, Transform transform, const Panel& panel, Index first_col) {
+void gather(const View<Element>& x, const Transform& transform, const Panel& panel,
+            Index first_col) {
   if constexpr (sizeof(Element) <= sizeof(double)) {
     const Index lanes = lanes_of(panel.isa);
     const bool contiguous = x.is_contiguous();
@@ -113,9 +130,10 @@ void gather(View<Element> x, Transform transform, const Panel& panel, Index firs
                            stride = panel.stride]<class Isa>() LINREG_INLINE_LAMBDA {
         using P = Pack<Isa>;
         gather_packs<Isa>(
-            x, [&](Index j) LINREG_INLINE_LAMBDA { return P::all(transform.origin[j]); },
-            [&](const P& pack, const P& origin, Index i, Index j) LINREG_INLINE_LAMBDA {
-              ((pack - origin) * P::load(transform.root + i)).store(to + j * stride + i);
+            x, transform.ahead,
+            [&](Index i) LINREG_INLINE_LAMBDA { return P::load(transform.root + i); },
+            [&](const P& pack, const P& root, Index i, Index j) LINREG_INLINE_LAMBDA {
+              ((pack - P::all(transform.origin[j])) * root).store(to + j * stride + i);
             });
       });
       if (body == x.rows) return;
@@ -133,10 +151,9 @@ void gather(View<Element> x, Transform transform, const Panel& panel, Index firs
                            stride = panel.stride]<class Isa>() LINREG_INLINE_LAMBDA {
         using P = Pack<Isa>;
         gather_packs<Isa>(
-            x, [&](Index i) LINREG_INLINE_LAMBDA { return P::all(root[i]); },
-            [&](const P& pack, const P& row_root, Index j, Index i) LINREG_INLINE_LAMBDA {
-              ((pack - P::load(origin + j)) * row_root)
-                  .store(to + j * (stride / P::lanes) + i * P::lanes);
+            x, {}, [&](Index j) LINREG_INLINE_LAMBDA { return P::load(origin + j); },
+            [&](const P& pack, const P& shift, Index j, Index i) LINREG_INLINE_LAMBDA {
+              ((pack - shift) * P::all(root[i])).store(to + j * (stride / P::lanes) + i * P::lanes);
             });
       });
       const Index done = head + body;

@@ -3,14 +3,11 @@
 
 #include <algorithm>
 
+#include "linreg/kernels/plan.hpp"
 #include "linreg/kernels/prefetch.hpp"
 #include "linreg/kernels/tile.hpp"
 
 namespace linreg::detail {
-
-template <class Isa, Form Lie, Arithmetic Mode>
-inline constexpr TileShape tile_of =
-    tile_shape(Lie, Mode != Arithmetic::plain, Isa::lanes, Isa::registers);
 
 /// The inner form's sums before their lanes are added: a square matrix of packs.
 struct Partials {
@@ -19,36 +16,26 @@ struct Partials {
 };
 
 /// Inner form. Adds to the upper triangle of `partials`.
-template <Arithmetic Mode>
-void multiply_inner(const Panel& panel, Index width, Index steps, Partials partials,
-                    Prefetcher& ahead) {
-  dispatch(panel.isa, [=, &ahead]<class Isa>() LINREG_INLINE_LAMBDA {
-    constexpr int side = tile_of<Isa, Form::inner, Mode>.rows;
-    // A few last columns are cheaper one at a time than padded to a square.
-    const Index squared = side > 2 && width % side <= side / 2 ? width - width % side : width;
-    const Index groups = ceil_div(squared, side);
-    ahead.start_block(steps * Isa::lanes * Index{sizeof(double)}, groups * (groups + 1) / 2);
-    Stretches stretches;
-    for (Index i = 0; i < width; i += side) {
-      for (Index j = i; j < width; j += j < squared ? side : 1) {
-        const TileJob job{i * panel.stride, j * panel.stride, steps,
-                          partials.packs + (i * partials.side + j) * Isa::lanes,
-                          partials.side * Isa::lanes};
-        if (j < squared) ahead.next(stretches);
-        if constexpr (side > 2) {
-          if (j >= squared) {
-            multiply_tile<Isa, Form::inner, Mode, side, 1>(panel, job, nullptr);
-            continue;
-          }
-          if (j == i) {
-            multiply_tile<Isa, Form::inner, Mode, side, side, true>(panel, job, &stretches);
-            continue;
-          }
-        }
-        multiply_tile<Isa, Form::inner, Mode, side, side>(panel, job, &stretches);
-      }
+inline void multiply_inner(const Plan& plan, Arithmetic mode, const Panel& panel, Index steps,
+                           Partials partials, Prefetcher& ahead) {
+  const TileKernels kernels = TileKernels::of<Form::inner>(mode);
+  const Index side = plan.tile.rows;
+  const bool has_parts = has_part(Form::inner, plan.tile, TilePart::triangle);
+  // A few last columns are cheaper one at a time than padded to a square.
+  const Index rest = plan.width % side;
+  const Index squared = has_parts && rest <= side / 2 ? plan.width - rest : plan.width;
+  TileJob job{panel, steps, partials.side * plan.lanes};
+  for (Index i = 0; i < plan.width; i += side) {
+    for (Index j = i; j < plan.width; j += j < squared ? side : 1) {
+      const bool triangle = has_parts && j == i;
+      const Index products = j >= squared ? side : side * (triangle ? side / 2 + 1 : side);
+      job.left = i * panel.stride;
+      job.right = j * panel.stride;
+      job.out = partials.packs + (i * partials.side + j) * plan.lanes;
+      job.ahead = ahead.next(products * effort_of(mode));
+      (j >= squared ? kernels.column : triangle ? kernels.triangle : kernels.whole)(job);
     }
-  });
+  }
 }
 
 /// Adds the lanes of `partials` into the upper triangle of `sums`.
@@ -84,32 +71,23 @@ struct Region {
 
 /// Outer form. Adds the part of `region` that is on or above the diagonal to `sums`, whose rows
 /// are padded to whole tiles.
-template <Arithmetic Mode>
-void multiply_outer(const Panel& panel, Region region, Index steps, WordMatrix& sums,
-                    Prefetcher& ahead) {
-  const WordPointer<double> out = sums.row(0);
-  dispatch(panel.isa, [=, out_stride = sums.stride(), &ahead]<class Isa>() LINREG_INLINE_LAMBDA {
-    constexpr TileShape tile = tile_of<Isa, Form::outer, Mode>;
-    constexpr Index lanes = Isa::lanes;
-    const Index end = ceil_div(region.right, lanes);
-    ahead.start_block(steps * Index{sizeof(double)},
-                      end * end * lanes * 2 / (Index{5} * tile.rows * tile.cols) + 1);
-    Stretches stretches;
-    for (Index i = region.top; i < region.bottom; i += tile.rows) {
-      for (Index strip = std::max(i, region.left) / lanes; strip < end;) {
-        const TileJob job{i / lanes * panel.stride + i % lanes, strip * panel.stride, steps,
-                          out + (i * out_stride + strip * lanes), out_stride};
-        if (strip + tile.cols <= end) {
-          ahead.next(stretches);
-          multiply_tile<Isa, Form::outer, Mode, tile.rows, tile.cols>(panel, job, &stretches);
-          strip += tile.cols;
-        } else if constexpr (tile.cols > 1) {
-          multiply_tile<Isa, Form::outer, Mode, tile.rows, 1>(panel, job, nullptr);
-          strip += 1;
-        }
-      }
+inline void multiply_outer(const Plan& plan, Arithmetic mode, const Panel& panel, Index steps,
+                           Region region, WordMatrix& sums, Prefetcher& ahead) {
+  const TileKernels kernels = TileKernels::of<Form::outer>(mode);
+  const Index end = ceil_div(region.right, plan.lanes);
+  TileJob job{panel, steps, sums.stride()};
+  for (Index i = region.top; i < region.bottom; i += plan.tile.rows) {
+    job.left = panel.column_offset(i);
+    for (Index strip = std::max(i, region.left) / plan.lanes; strip < end;) {
+      const bool whole = strip + plan.tile.cols <= end;
+      const Index cols = whole ? plan.tile.cols : 1;
+      job.right = strip * panel.stride;
+      job.out = sums.row(i) + strip * plan.lanes;
+      job.ahead = ahead.next(cols);
+      (whole ? kernels.whole : kernels.column)(job);
+      strip += cols;
     }
-  });
+  }
 }
 
 }  // namespace linreg::detail

@@ -2,9 +2,10 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
+#include <vector>
 
 #include "linreg/base/floating_point.hpp"
 #include "linreg/kernels/buffer.hpp"
@@ -12,25 +13,22 @@
 
 namespace linreg::detail {
 
-/// The memory of a block: `runs` runs of `bytes` bytes, `stride` bytes apart. Addresses are
-/// integers, since a prefetch may point past the end of an array.
+/// The memory of a block: `runs` runs of `bytes` bytes, `stride` bytes apart, which the next block
+/// continues. Addresses are integers, since a prefetch may point past the end of an array.
 struct Footprint {
   std::uintptr_t start = 0;
   Index runs = 0;
   Index bytes = 0;
   Index stride = 0;
-  Index advance = 0;  ///< from this block to the next
 };
 
 template <class Element>
 Footprint footprint_of(View<Element> x) {
   constexpr Index size = sizeof(Element);
   const auto start = reinterpret_cast<std::uintptr_t>(x.data);
-  if (x.row_stride == 1) return {start, x.cols, x.rows * size, x.col_stride * size, x.rows * size};
+  if (x.row_stride == 1) return {start, x.cols, x.rows * size, x.col_stride * size};
   const bool nearly_dense = x.col_stride == 1 && x.row_stride > 0 && x.row_stride <= 2 * x.cols + 8;
-  return nearly_dense
-             ? Footprint{start, 1, x.rows * x.row_stride * size, 0, x.rows * x.row_stride * size}
-             : Footprint{};
+  return nearly_dense ? Footprint{start, 1, x.rows * x.row_stride * size} : Footprint{};
 }
 
 LINREG_INLINE void prefetch([[maybe_unused]] std::uintptr_t address) {
@@ -39,63 +37,74 @@ LINREG_INLINE void prefetch([[maybe_unused]] std::uintptr_t address) {
 #endif
 }
 
-/// The starts of the stretches that one tile is to fetch.
-struct Stretches {
-  static constexpr int most = 6;
-  std::array<std::uintptr_t, most> start;
-  int count = 0;
+LINREG_INLINE void prefetch(const void* place) {
+  prefetch(reinterpret_cast<std::uintptr_t>(place));
+}
 
-  LINREG_INLINE void fetch(Index byte) const {
-    for (int i = 0; i < count; ++i)
-      prefetch(start[static_cast<std::size_t>(i)] + static_cast<std::uintptr_t>(byte));
+/// A run of memory with one cache line for every eight rows of a block.
+struct Stretch {
+  std::uintptr_t start;
+  std::uintptr_t advance;  ///< from one block to the next
+};
+
+/// The stretches that one loop over a block's rows is to fetch.
+struct Stretches {
+  const Stretch* first = nullptr;
+  Index count = 0;
+
+  /// For a loop that takes `Step` rows at a time.
+  template <int Step>
+  LINREG_INLINE void fetch(Index row) const {
+    if (Step < 8 && row % 8 != 0) return;
+    for (Index i = 0; i < count; ++i)
+      prefetch(first[i].start + static_cast<std::uintptr_t>(row) * sizeof(double));
+  }
+  /// Splits off up to `most` of them.
+  LINREG_INLINE Stretches take(Index most) {
+    const Stretches taken{first, std::min(most, count)};
+    *this = {first + taken.count, count - taken.count};
+    return taken;
   }
 };
 
+/// Memory is busy only while requests are in flight, and it queues few. So every loop over a block
+/// fetches a share of the next one, in proportion to the time that it takes.
 class Prefetcher {
  public:
-  void add(const Footprint& footprint) {
-    if (footprint.runs > 0) pending_[count_++] = footprint;
-  }
-
-  /// Moves on to the next block, and plans to hand it out in stretches of `bytes`, over `calls`
-  /// calls of `next`. The first plan holds for all blocks.
-  void start_block(Index bytes, Index calls) {
-    for (std::size_t i = 0; i < count_; ++i)
-      pending_[i].start += static_cast<std::uintptr_t>(pending_[i].advance);
-    current_ = 0;
-    run_ = offset_ = credit_ = 0;
-    if (bytes_ != 0) return;
-    bytes_ = bytes;
-    calls_ = calls;
-    for (std::size_t i = 0; i < count_; ++i)
-      total_ += pending_[i].runs * ceil_div(pending_[i].bytes, bytes);
-  }
-
-  [[gnu::noinline]] void next(Stretches& out) {
-    out.count = 0;
-    for (credit_ += total_; credit_ > 0 && current_ < count_ && out.count < Stretches::most;
-         credit_ -= calls_) {
-      const Footprint& footprint = pending_[current_];
-      out.start[static_cast<std::size_t>(out.count++)] =
-          footprint.start + static_cast<std::uintptr_t>(run_ * footprint.stride + offset_);
-      offset_ += bytes_;
-      if (offset_ < footprint.bytes) continue;
-      offset_ = 0;
-      if (++run_ < footprint.runs) continue;
-      run_ = 0;
-      ++current_;
+  /// `footprint` is that of the first block, which has `rows` rows.
+  void add(const Footprint& footprint, Index rows) {
+    // The line that a run starts in comes with the block before it.
+    const std::uintptr_t start = footprint.start + cache_line - 1;
+    for (Index run = 0; run < footprint.runs; ++run) {
+      for (Index byte = 0; byte < footprint.bytes; byte += rows * Index{sizeof(double)}) {
+        stretches_.push_back({start + static_cast<std::uintptr_t>(run * footprint.stride + byte),
+                              static_cast<std::uintptr_t>(footprint.bytes)});
+      }
     }
   }
 
+  /// Moves on by a block, whose loops are taken to cost what the last one's did.
+  void start_block() {
+    for (Stretch& stretch : stretches_) stretch.start += stretch.advance;
+    left_ = {stretches_.data(), std::ssize(stretches_)};
+    block_effort_ = std::exchange(effort_, 0);
+    credit_ = 0;
+  }
+
+  /// For a loop whose every step takes as long as `effort` multiply-adds.
+  Stretches next(Index effort) {
+    effort_ += effort;
+    Index count = 0;
+    for (credit_ += effort * std::ssize(stretches_); credit_ > 0 && count < left_.count; ++count)
+      credit_ -= block_effort_;
+    return left_.take(count);
+  }
+
  private:
-  std::array<Footprint, 3> pending_;
-  std::size_t count_ = 0;
-  std::size_t current_ = 0;
-  Index run_ = 0;
-  Index offset_ = 0;
-  Index bytes_ = 0;
-  Index total_ = 0;
-  Index calls_ = 1;
+  std::vector<Stretch> stretches_;
+  Stretches left_;
+  Index effort_ = 0;
+  Index block_effort_ = 0;
   Index credit_ = 0;
 };
 

@@ -24,7 +24,7 @@ struct WeightTally {
 /// Replaces each of `count` weights, a multiple of the widest pack, by √weight · scale. A negative
 /// weight becomes NaN, which shows in the sums.
 inline WeightTally take_roots(InstructionSet isa, WordPointer<double> weights, Index count,
-                              double scale) {
+                              double scale, Stretches ahead) {
   return dispatch(isa, [=]<class Isa>() LINREG_INLINE_LAMBDA {
     using P = Pack<Isa>;
     const P zero = P::zero();
@@ -34,6 +34,7 @@ inline WeightTally take_roots(InstructionSet isa, WordPointer<double> weights, I
     P exponents = zero;
     P product = one;  // of significands, so at most 2^count; one logarithm then serves the block
     for (Index i = 0; i < count; i += P::lanes) {
+      ahead.fetch<P::lanes>(i);
       const P given = P::load(weights.high + i);
       const P counted = where_less(zero, given, given, one);
       positive = positive + where_less(zero, given, one, zero);

@@ -57,8 +57,8 @@ void sweep_rows(InstructionSet isa, const Sweep<Scalar, Output>& job, Index firs
       const View<Scalar> part = job.x.middle_rows(top, std::min(block, first + count - top));
       const Lines<Isa, Scalar, Centred> lines{by_column ? part : part.transposed(), job.centre,
                                               by_column};
-      for (Index i = 0; i < part.rows; i += P::lanes) P::zero().store(r + i);
-      by_column ? lines.add_to(job.slopes, r) : lines.dot_with(job.slopes, r);
+      by_column ? lines.template combine<true>(job.slopes, r)
+                : lines.template dot_with<true>(job.slopes, r);
 
       const Scalar* const y = job.y == nullptr ? nullptr : job.y + top;
       const Real* const weights = job.weights == nullptr ? nullptr : job.weights + top;
@@ -77,7 +77,9 @@ void sweep_rows(InstructionSet isa, const Sweep<Scalar, Output>& job, Index firs
           weighted.store(r + i);
         }
       });
-      if constexpr (Gradient) by_column ? lines.dot_with(r, gradient) : lines.add_to(r, gradient);
+      if constexpr (Gradient)
+        by_column ? lines.template dot_with<false>(r, gradient)
+                  : lines.template combine<false>(r, gradient);
     }
     totals.squares = sum_lanes(squares);
     totals.sum = sum_lanes(sum);

@@ -50,7 +50,7 @@ LINREG_INLINE void store_words(const Words<Pack<Isa>>& x, double* high, double* 
 
 class WordMatrix {
  public:
-  WordMatrix() = default;
+  WordMatrix() {}  // which would zero the storage
   /// All zeros.
   [[gnu::noinline]] WordMatrix(Index rows, Index cols, bool double_word)
       : rows_(rows),

@@ -44,25 +44,25 @@ std::size_t weighted_select(std::span<Item> items, double target) {
 
 /// The weighted `share`-quantile of `value(i)`; where the weights tie, the mean of the two values.
 /// A sample brackets it first, so that one branch-free pass leaves few candidates.
+template <class Item = Weighted>
 double weighted_quantile(Index count, const auto& value, const auto& weight, double share) {
   constexpr double largest = std::numeric_limits<double>::max();
   double lower = -largest;
   double upper = largest;
-  std::vector<Weighted> items;
+  std::vector<Item> items;
   if (count > 4096) {
     const auto step = static_cast<Index>(std::cbrt(static_cast<double>(count))) | 1;
     double total = 0;
     for (Index i = 0; i < count; i += step)
-      total += items.emplace_back(Weighted{value(i), weight(i)}).weight;
+      total += items.emplace_back(Item{value(i), weight(i)}).weight;
     const double margin = 2 / std::sqrt(static_cast<double>(items.size()));
     const auto at = [&](double place) {
-      return items[std::min(weighted_select<Weighted>(items, place * total), items.size() - 1)]
-          .value;
+      return items[std::min(weighted_select<Item>(items, place * total), items.size() - 1)].value;
     };
     if (share > margin) lower = at(share - margin);
     if (share < 1 - margin) upper = at(share + margin);
   }
-  std::array<Weighted, 256> inside;
+  std::array<Item, 256> inside;
   for (;; lower = -largest, upper = largest) {
     items.clear();
     double total = 0;
@@ -82,9 +82,9 @@ double weighted_quantile(Index count, const auto& value, const auto& weight, dou
     }
     const double target = share * total - below;
     const double tie = 1e-13 * total;
-    const std::size_t low = weighted_select<Weighted>(items, target - tie);
+    const std::size_t low = weighted_select<Item>(items, target - tie);
     const double first = low < items.size() ? items[low].value : 0;
-    const std::size_t high = weighted_select<Weighted>(items, target + tie);
+    const std::size_t high = weighted_select<Item>(items, target + tie);
     if (high < items.size() && (target > tie || below == 0))
       return first / 2 + items[high].value / 2;
     if (lower == -largest && upper == largest) return first;

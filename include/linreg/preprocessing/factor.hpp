@@ -37,10 +37,10 @@ inline void check_factor(const Factor& factor, Index inputs) {
     check_positive(factor.numbers.size() == 1 ? factor.numbers[0] : 0, "the period");
 }
 
-template <class Scalar>
+template <class Scalar, class Real = double>
 void learn(Factor& factor, const View<Scalar>& x, const std::vector<std::string>& names) {
   using Kind = Factor::Kind;
-  std::vector<double> sds;
+  std::vector<Real> sds;
   for (const Index j : factor.columns) {
     for (Index i = 0; i < x.rows; ++i) {
       if (!is_finite(x(i, j))) fail_on_value(static_cast<double>(x(i, j)), "X", i, j);
@@ -54,7 +54,7 @@ void learn(Factor& factor, const View<Scalar>& x, const std::vector<std::string>
   if (factor.kind != Kind::spline && factor.kind != Kind::one_hot) return;
 
   const Index j = factor.columns[0];
-  std::vector<double> values;
+  std::vector<Real> values;
   for (Index i = 0; i < x.rows; ++i) values.push_back(static_cast<double>(x(i, j)));
   if (factor.kind == Kind::spline) {
     factor.numbers =
@@ -66,6 +66,7 @@ void learn(Factor& factor, const View<Scalar>& x, const std::vector<std::string>
 }
 
 /// A learned factor, ready to evaluate.
+template <class Real>
 class Expansion {
  public:
   using Kind = Factor::Kind;
@@ -117,7 +118,7 @@ class Expansion {
   }
 
   /// `x` holds the factor's own columns for rows from `first` on. Both lie by columns.
-  void evaluate(View<double> x, Index first, Strided<double> out) const {
+  void evaluate(View<Real> x, Index first, Strided<Real> out) const {
     const std::vector<double>& numbers = factor_.numbers;
     switch (factor_.kind) {
       case Kind::column:
@@ -181,7 +182,7 @@ class Expansion {
     return text;
   }
 
-  void harmonics(View<double> x, Strided<double> out) const {
+  void harmonics(View<Real> x, Strided<Real> out) const {
     const double period = factor_.numbers[0];
     for (Index i = 0; i < x.rows; ++i) {
       // Whole periods go first, and exactly, so that a timestamp keeps its phase.
@@ -198,7 +199,7 @@ class Expansion {
     }
   }
 
-  void indicators(View<double> x, Index first, Strided<double> out) const {
+  void indicators(View<Real> x, Index first, Strided<Real> out) const {
     const std::vector<double>& levels = factor_.numbers;
     for (Index j = 0; j < out.cols; ++j) std::fill_n(&out(0, j), out.rows, 0.0);
     for (Index i = 0; i < x.rows; ++i) {

@@ -50,11 +50,11 @@ class Features {
   }
 
  private:
-  using Product = std::vector<detail::Expansion>;
+  using Product = std::vector<detail::Expansion<double>>;
 
   static double width_of(const Product& product) {
     double width = 1;
-    for (const detail::Expansion& factor : product) width *= static_cast<double>(factor.width());
+    for (const auto& factor : product) width *= static_cast<double>(factor.width());
     return width;
   }
 
@@ -81,7 +81,7 @@ class Features {
     if (total == 0) detail::fail("the terms make no features");
   }
 
-  template <class Scalar>
+  template <class Scalar, class Real = double>
   Matrix<Scalar> transform_view(const detail::View<Scalar>& x) const {
     detail::check_columns(x.cols, "X", std::ssize(inputs_));
     detail::check_result_size(static_cast<double>(x.rows), static_cast<double>(columns()),
@@ -94,9 +94,9 @@ class Features {
         Index column = 0;
         for (const Product& product : products_) {
           if (width_of(product) == 0) continue;
-          const Matrix<double> values = evaluate(product, x, first, rows);
+          const Matrix<Real> values = evaluate<Real>(product, x, first, rows);
           auto out = result.block(first, column, rows, values.cols());
-          out = values.cast<Scalar>();
+          out = values.template cast<Scalar>();
           if (!detail::is_finite(out.sum())) check_overflow<Scalar>(out, first, column);
           column += values.cols();
         }
@@ -106,12 +106,12 @@ class Features {
     return result;
   }
 
-  template <class Scalar>
-  static Matrix<double> evaluate(const Product& product, const detail::View<Scalar>& x, Index first,
-                                 Index rows) {
-    Matrix<double> values;
-    for (const detail::Expansion& factor : product) {
-      Matrix<double> input(rows, std::ssize(factor.columns()));
+  template <class Real, class Scalar>
+  static Matrix<Real> evaluate(const std::vector<detail::Expansion<Real>>& product,
+                               const detail::View<Scalar>& x, Index first, Index rows) {
+    Matrix<Real> values;
+    for (const auto& factor : product) {
+      Matrix<Real> input(rows, std::ssize(factor.columns()));
       for (Index k = 0; k < input.cols(); ++k) {
         const Index j = factor.columns()[static_cast<std::size_t>(k)];
         for (Index i = 0; i < rows; ++i) {
@@ -120,13 +120,13 @@ class Features {
             detail::fail_on_value(input(i, k), "X", first + i, j);
         }
       }
-      Matrix<double> own(rows, factor.width());
+      Matrix<Real> own(rows, factor.width());
       factor.evaluate(detail::view_of(std::as_const(input)), first, detail::view_of(own));
       if (values.size() == 0) {
         values = std::move(own);
         continue;
       }
-      Matrix<double> crossed(rows, values.cols() * own.cols());
+      Matrix<Real> crossed(rows, values.cols() * own.cols());
       for (Index k = 0; k < values.cols(); ++k)
         crossed.middleCols(k * own.cols(), own.cols()) = values.col(k).asDiagonal() * own;
       values = std::move(crossed);

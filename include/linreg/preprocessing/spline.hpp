@@ -13,8 +13,8 @@
 namespace linreg::detail {
 
 /// `count` knots at even quantiles of the values, or of the distinct ones if ties make two alike.
-inline std::vector<double> quantile_knots(std::vector<double> values, Index count,
-                                          const std::string& name) {
+template <class Real>
+std::vector<double> quantile_knots(std::vector<Real> values, Index count, const std::string& name) {
   std::sort(values.begin(), values.end());
   for (;;) {
     if (std::ssize(values) < count) {

@@ -66,7 +66,7 @@ inline Term one_hot(Index j, std::vector<std::string> labels = {}) {
 
 /// Each column of `a` times each column of `b`.
 inline Term interaction(Term a, const Term& b) {
-  a.factors.insert(a.factors.end(), b.factors.begin(), b.factors.end());
+  for (const detail::Factor& factor : b.factors) a.factors.push_back(factor);
   return a;
 }
 

@@ -50,10 +50,9 @@ class DualProblem {
     if (static_cast<double>(values.report.rank + (intercept_ ? 1 : 0)) < values.factor.weights.rows)
       check_units();
 
-    Solution result{WordMatrix(data_.y.cols, Solution::first_slope + data_.predictors, true),
-                    Buffer<>(data_.predictors, 0.0),
-                    {values.report.rank, {}, condition(rows), Method::dual, true},
-                    values.factor};
+    Solution result(data_.predictors, data_.y.cols);
+    result.report = {values.report.rank, {}, condition(rows), Method::dual, true};
+    result.factor = values.factor;
     result.factor.root = {};
     if (intercept_) data_.x.read({anchor_, 1, 0, data_.predictors}, result.centre.data(), 0);
     for (Index k = 0; k < data_.y.cols; ++k) {

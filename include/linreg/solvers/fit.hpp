@@ -80,7 +80,7 @@ inline Solution solve_in_batches(const Dataset& data, const FitOptions& options,
   if (batches.parts() <= 8) return solve(data, options, execution);
   check_values(data);  // here, where columns still have the caller's numbers
   WordMatrix all(data.y.cols, Solution::first_slope + data.predictors, true);
-  Solution solution;
+  Solution solution(0, 0);
   for (Index batch = 0; batch < batches.parts(); ++batch) {
     const ColumnRange y(data.y, batches.first(batch), batches.size(batch));
     solution = solve({data.x, y, data.weights}, options, execution, false);

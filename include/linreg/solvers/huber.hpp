@@ -60,7 +60,7 @@ inline constexpr double normal_median_deviation = 0.6744897501960817;
 /// The rounding error of a typical fitted value, judged by a sample of the rows.
 template <class Scalar>
 double rounding_of(const Affine<Work<Scalar>>& function, const View<Scalar>& x,
-                   const Vector<double>& weights) {
+                   const auto& weights) {
   const Index step = x.rows / 64 + 1;
   const auto terms = [&](Index k) {
     Work<Scalar> sum = std::abs(function.level);
@@ -73,7 +73,7 @@ double rounding_of(const Affine<Work<Scalar>>& function, const View<Scalar>& x,
                      [&](Index k) { return weights(k * step) + 1e-300; }, 0.5);
 }
 
-template <class Scalar>
+template <class Scalar, class Column = Vector<double>>
 HuberModel<Scalar> fit_huber(const Dataset& data, const View<Scalar>& x, const View<Scalar>& y,
                              const HuberOptions& options) {
   using Real = Work<Scalar>;
@@ -85,11 +85,11 @@ HuberModel<Scalar> fit_huber(const Dataset& data, const View<Scalar>& x, const V
   Affine<Real> function = function_of<Scalar>(solve(data, fit_options, execution), 0).affine();
 
   const Index n = x.rows;
-  const Vector<double> given = relative_weights(data.weights, n);
+  const auto given = relative_weights<Column>(data.weights, n);
   const Run<Scalar> targets(y);
-  Vector<double> errors(n);
-  Vector<double> previous = Vector<double>::Zero(n);
-  Vector<double> weights(n);
+  Column errors(n);
+  Column previous = Column::Zero(n);
+  Column weights(n);
   const StoredColumns<double> error_column(view_of(std::as_const(errors)), "the residuals");
   const StoredColumns<double> weight_column(view_of(std::as_const(weights)), "the weights");
 

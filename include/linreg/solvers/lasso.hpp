@@ -120,6 +120,29 @@ PenalizedModel<Scalar> fit_lasso(const Dataset& data, const LassoOptions& option
                               });
 }
 
+template <class Scalar, class Real = double>
+PenalizedModel<Scalar> fit_lasso(const MomentSums& sums, const LassoOptions& options) {
+  const LassoShape shape = checked_shape(options, sums.predictors);
+  const Correlations<Real> problem(sums, options.intercept);
+  LassoSolver<Real> solver(Correlations<Real>{problem}, shape);
+  if (options.penalty) return lasso_at<Scalar>(std::move(solver), *options.penalty);
+  check_countable(sums.decayed);
+  const double rows = sums.weights.rows;
+  return choose_lasso<Scalar>(
+      std::move(solver), rows, options, [&](const auto& penalties, const auto& betas, double) {
+        Vector<Real> errors(penalties.size());
+        Index k = 0;
+        for (const Vector<Real>& beta : betas) {
+          const auto parameters =
+              static_cast<double>((beta.array() != 0).count() + (options.intercept ? 1 : 0));
+          const Vector<Real> fitted = problem.of_x * beta;
+          errors(k++) =
+              generalized_error(1 - beta.dot(2 * problem.with_y - fitted), parameters, rows);
+        }
+        return errors;
+      });
+}
+
 }  // namespace detail
 
 template <DenseData XData, DenseData YData, detail::OptionalWeights WData>
@@ -139,25 +162,7 @@ PenalizedModel<ScalarOf<XData, YData>> fit_lasso(const XData& X, const YData& y,
 
 template <class Scalar>
 PenalizedModel<Scalar> fit_lasso(const Moments<Scalar>& moments, const LassoOptions& options = {}) {
-  const detail::LassoShape shape = detail::checked_shape(options, moments.columns());
-  const detail::Correlations<double> problem(moments.sums(), options.intercept);
-  detail::LassoSolver<double> solver(detail::Correlations<double>{problem}, shape);
-  if (options.penalty) return detail::lasso_at<Scalar>(std::move(solver), *options.penalty);
-  detail::check_countable(moments.sums().decayed);
-  const auto rows = static_cast<double>(moments.rows());
-  return detail::choose_lasso<Scalar>(
-      std::move(solver), rows, options, [&](const auto& penalties, const auto& betas, double) {
-        Vector<double> errors(penalties.size());
-        Index k = 0;
-        for (const Vector<double>& beta : betas) {
-          const auto parameters =
-              static_cast<double>((beta.array() != 0).count() + (options.intercept ? 1 : 0));
-          const Vector<double> fitted = problem.of_x * beta;
-          errors(k++) = detail::generalized_error(1 - beta.dot(2 * problem.with_y - fitted),
-                                                  parameters, rows);
-        }
-        return errors;
-      });
+  return detail::fit_lasso<Scalar>(moments.sums(), options);
 }
 
 /// The path alone, with no errors and no choice.

@@ -37,7 +37,7 @@ struct FoldMoments {
 
   FoldMoments(const Dataset& data, const std::vector<Index>& fold_of, Index count,
               Execution execution)
-      : all(empty_sums(data.predictors, 1)) {
+      : all(data.predictors, 1) {
     check_dense_width(data.predictors);
     check_result_size(static_cast<double>(count * data.width()),
                       static_cast<double>(2 * data.width()), "the folds' moments");

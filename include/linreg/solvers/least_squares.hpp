@@ -22,6 +22,10 @@ inline constexpr double resolvable_norm = 4e-15;
 /// The solved problem, in the caller's units.
 struct Solution {
   enum Column : Index { residual_norm, explained_norm, level, intercept, first_slope };
+
+  Solution(Index predictors, Index target_count)
+      : targets(target_count, first_slope + predictors, true), centre(predictors, 0.0) {}
+
   WordMatrix targets;  ///< a row for each target, in double words
   Buffer<> centre;
   FitReport report;
@@ -34,51 +38,49 @@ struct Solution {
 
 /// The columns as the elimination is to see them.
 struct PreparedSums {
+  /// The origin moves to zero, if it must, in the precision of `Real`.
+  template <Precision Real>
+  PreparedSums(MomentSums&& measured, bool intercept, Real /*precision*/)
+      : sums(std::move(measured)), squares(sums.width(), 0.0), noise(sums.width(), 0.0) {
+    check_some_weight(sums.weights.rows);
+    measure_noise();
+    if (intercept || find_constant()) return;
+    centred = false;
+    sums.move_origin_to_zero<Real>();
+    measure_noise();
+  }
+
   MomentSums sums;
   bool centred = true;
   Index constant = 0;  ///< the column of [1 X] that is the intercept, if `centred`
   Buffer<> squares;    ///< each column's sum of squares, about its mean if `centred`
   Buffer<> noise;      ///< the norm of what rounding may have added to each column
-};
 
-inline void measure_noise(PreparedSums& prepared) {
-  const MomentSums& sums = prepared.sums;
-  const double total = sums.at(0, 0);
-  for (Index j = 1; j < sums.width(); ++j) {
-    const double offset = prepared.centred ? sums.at(0, j) / total : 0;
-    const double mean =
-        std::min(std::abs(sums.frame.origin[j] * sums.frame.scale[j] + offset), square_range);
-    const double square = std::max(sums.at(j, j) - offset * sums.at(0, j), 0.0);
-    prepared.squares[j] = square;
-    prepared.noise[j] = 2 * sums.epsilon * std::sqrt(square + total * mean * mean) +
-                        (resolvable_norm + sums.drift) * std::sqrt(square);
-  }
-}
-
-template <Precision Real>
-PreparedSums prepare(MomentSums&& sums, bool intercept) {
-  check_some_weight(sums.weights.rows);
-  const Index width = sums.width();
-  PreparedSums prepared{std::move(sums), true, 0, Buffer<>(width, 0.0), Buffer<>(width, 0.0)};
-  measure_noise(prepared);
-  if (intercept) return prepared;
-  for (Index j = 1; j <= prepared.sums.predictors; ++j) {
-    if (prepared.noise[j] > 0 && prepared.squares[j] <= prepared.noise[j] * prepared.noise[j]) {
-      prepared.constant = j;
-      return prepared;
+ private:
+  void measure_noise() {
+    const double total = sums.at(0, 0);
+    for (Index j = 1; j < sums.width(); ++j) {
+      const double offset = centred ? sums.at(0, j) / total : 0;
+      const double mean =
+          std::min(std::abs(sums.frame.origin[j] * sums.frame.scale[j] + offset), square_range);
+      squares[j] = std::max(sums.at(j, j) - offset * sums.at(0, j), 0.0);
+      noise[j] = 2 * sums.epsilon * std::sqrt(squares[j] + total * mean * mean) +
+                 (resolvable_norm + sums.drift) * std::sqrt(squares[j]);
     }
   }
-  prepared.centred = false;
-  prepared.sums.move_origin_to_zero<Real>();
-  measure_noise(prepared);
-  return prepared;
-}
+  bool find_constant() {
+    for (Index j = 1; j <= sums.predictors && constant == 0; ++j) {
+      if (noise[j] > 0 && squares[j] <= noise[j] * noise[j]) constant = j;
+    }
+    return constant != 0;
+  }
+};
 
 template <Precision Real>
 class LeastSquares {
  public:
   LeastSquares(MomentSums&& sums, bool intercept, Execution execution)
-      : prepared_(prepare<Real>(std::move(sums), intercept)),
+      : prepared_(std::move(sums), intercept, Real{}),
         elimination_(prepared_.sums.products, prepared_.centred ? 0 : 1,
                      1 + prepared_.sums.predictors, prepared_.noise.data(), execution) {}
 
@@ -128,11 +130,9 @@ class LeastSquares {
   /// All but the report's condition number.
   Solution solution() const {
     const MomentSums& sums = prepared_.sums;
-    Solution result{WordMatrix(sums.targets(), Solution::first_slope + predictors(), true),
-                    Buffer<>(predictors()),
-                    {},
-                    {inverse_root(), sums.weights, prepared_.centred && prepared_.constant == 0,
-                     prepared_.centred, sums.weighted, sums.decayed}};
+    Solution result(predictors(), sums.targets());
+    result.factor = {inverse_root(),    sums.weights,  prepared_.centred && prepared_.constant == 0,
+                     prepared_.centred, sums.weighted, sums.decayed};
     result.report.method = std::same_as<Real, double> ? Method::plain : Method::double_word;
     for (Index j = 1; j <= predictors(); ++j) {
       result.centre[j - 1] = sums.frame.origin[j];

@@ -42,11 +42,11 @@ class LocalModel {
     return checked(smoother().at(static_cast<double>(x)));
   }
 
-  template <DenseData Data>
+  template <DenseData Data, class Real = double>
   Vector<Scalar> predict(const Data& x) const {
     const auto given = detail::read_vector(x, "x");
     detail::check_finite(given, "x");
-    std::vector<std::pair<double, Index>> queries(static_cast<std::size_t>(given.rows));
+    std::vector<std::pair<Real, Index>> queries(static_cast<std::size_t>(given.rows));
     for (Index i = 0; i < given.rows; ++i)
       queries[static_cast<std::size_t>(i)] = {static_cast<double>(given(i)), i};
     if (!std::is_sorted(queries.begin(), queries.end())) std::sort(queries.begin(), queries.end());
@@ -95,7 +95,7 @@ bool reweigh(std::vector<LocalPoint>& points, const Vector<Real>& sizes, Real y_
   return true;
 }
 
-template <class Scalar>
+template <class Scalar, class Real = double>
 LocalModel<Scalar> fit_local(const View<Scalar>& x, const View<Scalar>& y,
                              const LocalOptions& options) {
   check_not_empty(x.rows, 1, "x");
@@ -126,7 +126,7 @@ LocalModel<Scalar> fit_local(const View<Scalar>& x, const View<Scalar>& y,
   // The small term keeps a span such as 1/3 of 12 points from rounding down to 3.
   const Index neighbours = std::min(
       n, std::max<Index>(2, static_cast<Index>(options.span * static_cast<double>(n) + 1e-7)));
-  Vector<double> sizes(n);
+  Vector<Real> sizes(n);
   for (Index pass = 0; pass < options.robust_passes; ++pass) {
     LocalSmoother(points, neighbours)
         .smooth(

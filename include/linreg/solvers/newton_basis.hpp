@@ -27,8 +27,9 @@ using NewtonBasis = std::vector<NewtonFactor>;
 
 /// Up to `degree` factors: fewer if the distinct x with a non-zero `value` run out. `value` starts
 /// as √weight. Through the origin, the first node is 0.
-inline NewtonBasis choose_basis(const Vector<double>& x, Vector<double> value, Index degree,
-                                bool through_origin) {
+template <class Real>
+NewtonBasis choose_basis(const Vector<Real>& x, Vector<Real> value, Index degree,
+                         bool through_origin) {
   NewtonBasis basis;
   Index pivot = 0;
   value *= normalizer(value.maxCoeff(&pivot));
@@ -52,16 +53,17 @@ inline NewtonBasis choose_basis(const Vector<double>& x, Vector<double> value, I
 }
 
 /// N₁ … N_degree at the values of x, made a block at a time in double words.
+template <class Basis>
 class NewtonColumns final : public Columns {
  public:
   /// Rows of weight zero get zeros, since far from the data the basis can overflow.
-  NewtonColumns(const Columns& x, const NewtonBasis& basis, const Columns* weights = nullptr)
+  NewtonColumns(const Columns& x, const Basis& basis, const Columns* weights = nullptr)
       : Columns(x.rows, std::ssize(basis), "the polynomial's basis", double_word_epsilon),
         x_(x),
         basis_(basis),
         weights_(weights) {}
 
-  void read(Block block, double* out, Index stride) const override {
+  void read(const Block& block, double* out, Index stride) const override {
     Buffer<> x(block.rows);
     x_.read(one_column(block), x.data(), 1);
     skip_unweighted(block, x.data());
@@ -74,7 +76,7 @@ class NewtonColumns final : public Columns {
     }
   }
 
-  void gather(Block block, Transform transform, const Panel& panel,
+  void gather(const Block& block, const Transform& transform, const Panel& panel,
               Index first_col) const override {
     const Index padded = round_up(block.rows, widest_pack);
     Buffer<4 * most_panel_rows> storage(4 * padded, 0.0);
@@ -107,13 +109,15 @@ class NewtonColumns final : public Columns {
     }
   }
 
-  Footprint footprint(Block block) const override { return x_.footprint(one_column(block)); }
+  Footprint footprint(const Block& block) const override { return x_.footprint(one_column(block)); }
 
  private:
-  static Block one_column(Block block) { return {block.first, block.rows, 0, 1, block.step}; }
+  static Block one_column(const Block& block) {
+    return {block.first, block.rows, 0, 1, block.step};
+  }
   const NewtonFactor& factor(Index k) const { return basis_[static_cast<std::size_t>(k)]; }
 
-  void skip_unweighted(Block block, double* x) const {
+  void skip_unweighted(const Block& block, double* x) const {
     if (weights_ == nullptr || basis_.empty()) return;
     Buffer<most_panel_rows> weights(block.rows);
     weights_->read(one_column(block), weights.data(), 1);
@@ -135,7 +139,7 @@ class NewtonColumns final : public Columns {
   }
 
   const Columns& x_;
-  const NewtonBasis& basis_;
+  const Basis& basis_;
   const Columns* weights_;
 };
 

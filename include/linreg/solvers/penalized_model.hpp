@@ -66,8 +66,7 @@ Vector<Real> penalty_grid(const auto& options, Real highest, Real lowest) {
 
 /// The path whose functions `function_at(k)` gives.
 template <class Scalar>
-PenaltyPath<Scalar> path_of(const Vector<double>& penalties, Index columns,
-                            const auto& function_at) {
+PenaltyPath<Scalar> path_of(const auto& penalties, Index columns, const auto& function_at) {
   PenaltyPath<Scalar> path{penalties,
                            {},
                            Vector<Scalar>(penalties.size()),
@@ -89,9 +88,9 @@ inline double generalized_error(double mean_square, double parameters, double ro
 
 /// Records errors that are relative to the variance of y, and returns where the first least one is.
 template <class Scalar>
-Index record_errors(PenaltyPath<Scalar>& path, const Vector<double>& relative, double y_sd) {
+Index record_errors(PenaltyPath<Scalar>& path, const auto& relative, double y_sd) {
   path.errors = relative * y_sd * y_sd;
-  return std::min_element(relative.begin(), relative.end()) - relative.begin();
+  return std::min_element(relative.data(), relative.data() + relative.size()) - relative.data();
 }
 
 inline void check_countable(bool decayed) {

@@ -29,10 +29,11 @@ struct PolynomialSolution {
 };
 
 /// The range of x over the rows of positive weight. Checks x and the weights on the way.
-inline Range<double> range_of(const Dataset& data, Execution execution) {
-  struct Extent : Range<double> {
+template <class Real>
+Range<Real> range_of(const Dataset& data, Execution execution) {
+  struct Extent : Range<Real> {
     void operator+=(const Extent& other) {
-      *this = {{std::min(lower, other.lower), std::max(upper, other.upper)}};
+      *this = {{std::min(this->lower, other.lower), std::max(this->upper, other.upper)}};
     }
   };
   const Extent extent = sum_over_rows(execution, data.rows, 4, [&](Index first, Index count) {
@@ -57,14 +58,15 @@ inline Range<double> range_of(const Dataset& data, Execution execution) {
 }
 
 /// The basis for `count` evenly spaced rows and, if those are not all, both ends of the range.
-inline NewtonBasis basis_from(const Dataset& data, Index count, Range<double> range, Index degree,
-                              bool intercept) {
+template <class Real>
+NewtonBasis basis_from(const Dataset& data, Index count, Range<Real> range, Index degree,
+                       bool intercept) {
   const Block rows = data.sample(count).block(0, count, 1);
   const Index ends = count < data.rows ? 2 : 0;
-  Vector<double> x(count + ends);
-  Vector<double> roots = Vector<double>::Ones(x.size());
+  Vector<Real> x(count + ends);
+  Vector<Real> roots = Vector<Real>::Ones(x.size());
   data.x.read(rows, x.data(), 1);
-  if (ends > 0) x.tail<2>() << range.lower, range.upper;
+  if (ends > 0) x.tail(2) << range.lower, range.upper;
   if (data.weights != nullptr) {
     data.weights->read(rows, roots.data(), 1);
     roots.tail(ends).setConstant(roots.head(count).maxCoeff());
@@ -73,13 +75,14 @@ inline NewtonBasis basis_from(const Dataset& data, Index count, Range<double> ra
   return choose_basis(x, std::move(roots), degree, !intercept);
 }
 
-inline PolynomialSolution solve_polynomial(const Dataset& data, Index degree,
-                                           const PolynomialOptions& options) {
+template <class Real = double>
+PolynomialSolution solve_polynomial(const Dataset& data, Index degree,
+                                    const PolynomialOptions& options) {
   if (data.predictors != 1) fail("x must be one column, but has ", data.predictors);
   check_one_target(data.y.cols);
   check_at_least(degree, options.intercept ? 0 : 1, "degree");
   const Execution execution = execution_with(options.threads);
-  const Range<double> range = range_of(data, execution);
+  const Range<Real> range = range_of<Real>(data, execution);
 
   // Beyond this, the cancellation in Horner's rule would cost more than three digits.
   constexpr double worst_condition = 1e3;
