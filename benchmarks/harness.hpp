@@ -197,6 +197,7 @@ void objectives_section();
 void scale_section();
 void files_section();
 void memory_section();
+void survey_section();
 void accuracy_section();
 
 }  // namespace bench

@@ -68,8 +68,14 @@ class TableReader {
   /// Reads until `bytes` are at hand.
   void fill(Index bytes) {
     if (at_end_ || bytes <= std::ssize(text_)) return;
+    constexpr Index page = 4096;
     auto grown = std::make_unique_for_overwrite<char[]>(static_cast<std::size_t>(bytes));
     detail::advise_huge_pages(grown.get(), static_cast<std::size_t>(bytes));
+    // Getting fresh pages takes longer than filling them, and unlike reading it can be shared out.
+    detail::sum_over_rows({}, std::min(bytes, expected_bytes_ - bytes_read_) / page, page / 8, [&](Index first, Index count) {
+      for (Index k = first; k < first + count; ++k) grown.get()[k * page] = 0;
+      return 0;
+    });
     char* const free = std::ranges::copy(text_, grown.get()).out;
     in_->read(free, bytes - std::ssize(text_));
     if (in_->bad()) detail::fail(format_->source, "reading failed after ", bytes_read_, " bytes");
@@ -145,20 +151,15 @@ class TableReader {
   std::optional<Table> take_rows() {
     auto storage = std::make_shared<detail::TableStorage>(
         detail::TableStorage{format_, nullptr, text_, line_, detail::parse_rows(text_, *format_)});
-    std::vector<detail::TableRow> rows;
-    std::size_t count = 0;
-    for (const detail::ParsedPart& part : storage->parts) count += part.rows.size();
-    rows.reserve(count);
-    detail::advise_huge_pages(rows.data(), count * sizeof(detail::TableRow));
-    for (detail::ParsedPart& part : storage->parts) {
-      rows.insert(rows.end(), part.rows.begin(), part.rows.end());
-      part.rows = std::vector<detail::TableRow>();
+    for (const detail::ParsedPart& part : storage->parts) {
       if (part.open_quote != nullptr &&
           (at_end_ || text_.data() + text_.size() - part.open_quote > detail::most_line_bytes)) {
         detail::fail(format_->source, "line ", storage->line_of(part.open_quote),
                      ": a quote opens here and never closes properly");
       }
+      if (part.long_row != nullptr && part.open_quote == nullptr) fail_on_length(storage->line_of(part.long_row));
     }
+    std::vector<detail::TableRow> rows = detail::join_rows(storage->parts, format_->columns());
 
     // The last row may be cut short, or be the totals, so it waits for the next chunk.
     const char* const held = at_end_ || rows.empty() ? nullptr : rows.back().text;

@@ -26,6 +26,7 @@ inline std::optional<int> take_month_name(std::string_view& text) {
   static constexpr std::array<std::string_view, 12> names{
       "january", "february", "march",     "april",   "may",      "june",
       "july",    "august",   "september", "october", "november", "december"};
+  if (text.empty() || is_digit(text[0])) return std::nullopt;
   const std::string_view word = text.substr(0, text.find_first_of(" -/.,0123456789"));
   for (std::size_t month = 0; month < names.size() && word.size() >= 3; ++month) {
     if (!same_letters(word, names[month].substr(0, word.size()))) continue;
@@ -77,7 +78,8 @@ struct DateReadings {
 inline DateReadings read_date(std::string_view text) {
   text = trimmed(text);
   const auto skip_marks = [&] {
-    text.remove_prefix(std::min(text.find_first_not_of("-/., "), text.size()));
+    const auto is_mark = [](char c) { return c == '-' || c == '/' || c == '.' || c == ',' || c == ' '; };
+    while (!text.empty() && is_mark(text[0])) text.remove_prefix(1);
   };
   const auto days = [&](std::optional<int> year, std::optional<int> month,
                         std::optional<int> day) -> std::optional<double> {

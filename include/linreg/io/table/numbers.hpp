@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <optional>
 #include <string>
@@ -22,6 +23,21 @@ inline bool is_missing(std::string_view cell) {
                                                      "-NaN", "NULL", "\\N", "\xE2\x80\x93",
                                                      "\xE2\x80\x94"},
              is);
+}
+
+/// The value of digits with an optional minus sign, `decimal` mark and exponent.
+inline std::optional<double> plain_number(std::string_view text, char decimal) {
+  std::array<char, 1100> copy;  // which holds the longest exact expansion of a double
+  if (decimal == ',') {
+    if (text.size() > copy.size() || text.ends_with(',')) return std::nullopt;
+    const auto swap_marks = [](char c) { return c == ',' || c == '.' ? static_cast<char>(',' + '.' - c) : c; };
+    text = {copy.data(), std::transform(text.begin(), text.end(), copy.data(), swap_marks)};
+  }
+  double value = 0;
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc{} || stop != text.data() + text.size() || !is_finite(value))
+    return std::nullopt;
+  return value;
 }
 
 /// The value of `cell` if `decimal` is its decimal mark, and anything else groups thousands.
@@ -52,17 +68,7 @@ inline std::optional<double> number_with(std::string_view cell, char decimal) {
     }
     break;
   }
-  if (cell.starts_with(decimal)) {
-    plain += '.';
-    cell.remove_prefix(1);
-    if (take_digits() == 0 && decimal == ',') return std::nullopt;
-  }
-  if (!cell.empty() && cell[0] != 'e' && cell[0] != 'E') return std::nullopt;
-  plain += cell;
-  double value = 0;
-  const auto [stop, error] = std::from_chars(plain.data(), plain.data() + plain.size(), value);
-  if (error != std::errc{} || stop != plain.data() + plain.size()) return std::nullopt;
-  return value;
+  return plain_number(plain.append(cell), decimal);
 }
 
 /// A cell read both ways. Only forms such as 1,234 and 1.234 have two different values.
@@ -81,6 +87,7 @@ struct DecimalMark {
 
   /// Unless the mark was declared, a cell that could hold either is never read as thousands.
   std::optional<double> read(std::string_view cell) const {
+    if (const std::optional<double> value = plain_number(cell, mark)) return value;
     const char other = mark == '.' ? ',' : '.';
     const std::optional<double> usual = number_with(cell, mark);
     if (declared || cell.find(other) == cell.npos) return usual;

@@ -3,8 +3,11 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
+#include <cstdint>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "linreg/io/table/format.hpp"
@@ -14,6 +17,9 @@
 namespace linreg::detail {
 
 struct TableRow {
+  TableRow() {}  // so that a vector of them is first written by the threads that fill it
+  explicit TableRow(const char* start) : text(start), values(nullptr), fields(0) {}
+
   const char* text;
   const double* values;
   Index fields;  ///< up to the last that is not empty
@@ -26,6 +32,7 @@ struct ParsedPart {
   const char* begin = nullptr;
   const char* stop = nullptr;  ///< where the row after them starts
   const char* open_quote = nullptr;
+  const char* long_row = nullptr;  ///< one that is over the limit
 };
 
 /// Reads the record at hand, adds its cells to `values`, and returns how many there are up to the
@@ -38,9 +45,13 @@ inline Index read_record(Scanner& scanner, const TableFormat& format, std::vecto
   Index fields = 0;
   const char* at = scanner.at;
   for (Index count = 1;; ++count) {
+    // Signs come in no order, so a branch on them, as in from_chars, would often be mispredicted.
+    const bool negative = at != end && *at == '-';
     double value = 0;
-    const auto [stop, error] = std::from_chars(at, has_points ? end : at, value);
-    const bool is_plain = error == std::errc{} && is_finite(value);
+    const auto [stop, error] = std::from_chars(at + negative, has_points ? end : at + negative, value);
+    const auto bits = std::bit_cast<std::uint64_t>(value);
+    const bool is_plain = error == std::errc{} && bits < std::bit_cast<std::uint64_t>(infinity);
+    value = std::bit_cast<double>(bits | std::uint64_t{negative} << 63);
     const bool is_followed = is_plain && stop != end && *stop == separator && separator != ' ';
     scanner.at = stop;
     bool empty = false;
@@ -63,9 +74,10 @@ inline ParsedPart parse_part(const char* begin, const char* limit, const char* e
   Scanner scanner{begin, end, format.separator};
   constexpr std::size_t rows_to_judge_by = 64;
   while (scanner.at < limit && scanner.find_record() && scanner.at < limit) {
-    TableRow row{scanner.at, nullptr, 0};
+    TableRow row(scanner.at);
     const Index first = std::ssize(part.values);
     row.fields = read_record(scanner, format, part.values);
+    if (scanner.at - row.text > most_line_bytes) part.long_row = row.text;
     part.values.resize(static_cast<std::size_t>(first + std::min(row.fields, format.columns())));
     if (row.fields > 0 || scanner.open_quote != nullptr) part.rows.push_back(row);
     if (part.rows.size() == rows_to_judge_by && row.fields > 0) {
@@ -82,18 +94,13 @@ inline ParsedPart parse_part(const char* begin, const char* limit, const char* e
     std::ranges::replace_if(
         part.values, [&](double value) { return !is_nan(value) && value == code; }, not_a_number);
   }
-  const double* values = part.values.data();
-  for (TableRow& row : part.rows) {
-    row.values = values;
-    values += std::min(row.fields, format.columns());
-  }
   return part;
 }
 
 /// Parts start at line ends. One that turns out to have started inside quotes is read again.
 inline std::vector<ParsedPart> parse_rows(std::string_view text, const TableFormat& format) {
-  constexpr Index least_part = Index{1} << 19;
-  const Partition stretches{std::ssize(text), std::max(least_part, ceil_div(std::ssize(text), 8))};
+  // Long stretches have values enough for huge pages.
+  const Partition stretches{std::ssize(text), std::clamp<Index>(ceil_div(std::ssize(text), 8), 1 << 19, 1 << 25)};
   const char* const end = text.data() + text.size();
   const auto boundary = [&](Index part) {
     if (part == 0 || part == stretches.parts()) return part == 0 ? text.data() : end;
@@ -115,6 +122,26 @@ inline std::vector<ParsedPart> parse_rows(std::string_view text, const TableForm
       parts[part] = parse_part(resumed.at, boundary(static_cast<Index>(part) + 1), end, format);
   }
   return parts;
+}
+
+/// Moves the parts' rows into one list, and points them at their values.
+inline std::vector<TableRow> join_rows(std::vector<ParsedPart>& parts, Index columns) {
+  std::vector<std::size_t> starts{0};
+  for (const ParsedPart& part : parts) starts.push_back(starts.back() + part.rows.size());
+  std::vector<TableRow> rows(starts.back());
+  advise_huge_pages(rows.data(), rows.size() * sizeof(TableRow));
+  parallel_for(Execution{}.team(std::ssize(parts), work_of_reading(std::ssize(rows), 6)),
+               std::ssize(parts), [&](Index k) {
+                 ParsedPart& part = parts[static_cast<std::size_t>(k)];
+                 TableRow* to = rows.data() + starts[static_cast<std::size_t>(k)];
+                 const double* values = part.values.data();
+                 for (TableRow row : std::exchange(part.rows, {})) {
+                   row.values = values;
+                   values += std::min(row.fields, columns);
+                   *to++ = row;
+                 }
+               });
+  return rows;
 }
 
 /// The text of a table and its numbers, which the rows point into.

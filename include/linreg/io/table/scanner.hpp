@@ -46,6 +46,10 @@ struct Field {
   std::string_view raw;  ///< without its quotes, but with any inner ones still doubled
   bool quoted = false;
 
+  /// With its opening quote, so that fields which are written alike have the same text.
+  std::string_view written() const {
+    return quoted ? std::string_view(raw.data() - 1, raw.size() + 1) : raw;
+  }
   std::string text() const {
     std::string result;
     for (std::size_t i = 0; i < raw.size(); i += quoted && raw[i] == '"' ? 2U : 1U)

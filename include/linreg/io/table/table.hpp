@@ -7,6 +7,7 @@
 #include <memory>
 #include <numeric>
 #include <string>
+#include <unordered_map>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -111,19 +112,27 @@ class Table {
 
   Categories categories(const ColumnKey& key) const {
     const Index j = position(key);
-    std::vector<std::string> cells = text(j);
-    std::map<std::string, double> codes;
-    for (std::size_t i = 0; i < cells.size(); ++i) {
-      check_present(rows_[i], j);
-      cells[i] = std::string(detail::trimmed(cells[i]));
-      codes[cells[i]] = 0;
-    }
+    // Codes first count the spellings as they come, so that each is examined once.
+    std::unordered_map<std::string_view, Index> spellings;
+    std::vector<std::string> texts;
     Categories result{{}, Vector<double>(rows())};
-    for (auto& [level, code] : codes) {
-      code = static_cast<double>(result.levels.size());
-      result.levels.push_back(level);
+    for (Index i = 0; i < rows(); ++i) {
+      check_width(at(i));
+      const detail::Field field = storage_->field(at(i), j);
+      const auto [entry, is_new] = spellings.try_emplace(field.written(), std::ssize(texts));
+      if (is_new) {
+        check_present(at(i), j);
+        texts.emplace_back(detail::trimmed(field.text()));
+      }
+      result.codes(i) = static_cast<double>(entry->second);
     }
-    for (Index i = 0; i < rows(); ++i) result.codes(i) = codes[cells[static_cast<std::size_t>(i)]];
+    std::vector<std::string>& levels = result.levels = texts;
+    std::ranges::sort(levels);
+    levels.erase(std::unique(levels.begin(), levels.end()), levels.end());
+    std::vector<double> places;
+    for (const std::string& text : texts)
+      places.push_back(static_cast<double>(std::ranges::lower_bound(levels, text) - levels.begin()));
+    for (double& code : result.codes) code = places[static_cast<std::size_t>(code)];
     return result;
   }
 
@@ -177,7 +186,8 @@ class Table {
     if (j >= row.fields) return true;
     if (has_number(row, j)) return false;
     const std::string_view cell = storage_->field(row, j).raw;
-    return detail::is_missing(cell) || format().decimal.read(cell).has_value();
+    return detail::is_missing(cell) ||
+ (!format().options.missing.empty() && format().decimal.read(cell).has_value());
   }
 
   /// Between blanks, nothing shows which of a short row's cells is the missing one.
@@ -255,11 +265,12 @@ class Table {
 inline Vector<double> Table::dates(const ColumnKey& key) const {
   const Index j = position(key);
   std::vector<detail::DateReadings> readings;
+  readings.reserve(rows_.size());
   std::optional<DateOrder> order = format().options.date_order;
   for (const detail::TableRow& row : rows_) {
-    check_present(row, j);
     const detail::DateReadings date =
         readings.emplace_back(detail::read_date(storage_->field(row, j).raw));
+    if (!date.any() || has_wrong_width(row) || !format().options.missing.empty()) check_present(row, j);
     if (!date.any())
       fail_on_text(row, j,
                    "a date with a four-digit year, such as 2017-01-31, 20170131 or 31/01/2017");

@@ -18,11 +18,13 @@ class TotalsCheck {
     rows_ += std::ssize(rows);
     sums_ += sum_over_rows({}, std::ssize(rows), columns, [&](Index first, Index count) {
       Matrix<double> part = Matrix<double>::Zero(2, columns);
+      double* const tallies = part.data();
       for (const TableRow& row :
            rows.subspan(static_cast<std::size_t>(first), static_cast<std::size_t>(count))) {
         for (Index j = 0; j < std::min(row.fields, columns); ++j) {
-          part(0, j) += value(row, j);
-          part(1, j) += value(row, j) != 0 ? 1 : 0;
+          const double x = is_nan(row.values[j]) ? 0 : row.values[j];
+          tallies[2 * j] += x;
+          tallies[2 * j + 1] += x != 0 ? 1 : 0;
         }
       }
       return part;
