@@ -125,7 +125,8 @@ void hard_data_section() {
                            {500'000, 32, 10},
                            {125'000, 128, 10},
                            {25'000, 512, 1},
-                           {10'000, 2000, 1}}) {
+                           {10'000, 2000, 1},
+                           {20'000, 2000, 1}}) {
     const Problem easy(size.rows, size.cols);
     const Problem medium(size.rows, size.cols, 1e3);
     const Problem hard(size.rows, size.cols, 1e7);

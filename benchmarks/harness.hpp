@@ -92,8 +92,8 @@ inline std::vector<Result> race(const std::vector<Contestant>& contestants) {
       // The slowest take fewer turns.
       if (round > 0 && turns[k][0].seconds > (round < 3 ? 2.5 : 0.7)) continue;
       turns[k].push_back(contestants[k].turn());
-      // Each library's idle threads spin for a while, and would slow the next one down.
-      std::this_thread::sleep_for(std::chrono::milliseconds(30));
+      // Each library's idle threads spin for up to 0.1 s, and would slow the next one down.
+      std::this_thread::sleep_for(std::chrono::milliseconds(150));
     }
   }
   std::vector<Result> results;

@@ -15,7 +15,7 @@ int main(int argc, char** argv) {
                                       {"scale", bench::scale_section},
                                       {"files", bench::files_section},
                                       {"memory", bench::memory_section},
-{"survey", bench::survey_section},
+                                      {"survey", bench::survey_section},
                                       {"accuracy", bench::accuracy_section}};
   try {
     for (int k = 1; k < argc; ++k) {

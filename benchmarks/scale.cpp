@@ -65,6 +65,18 @@ void race_sparse(const char* work, const auto& X, const Vec& y) {
         python().peer("SciPy's lsmr", concat("lsmr ", X.cols(), " ", tolerance))});
 }
 
+/// All threads convert a text that is in memory already, and keep nothing.
+double sum_of_numbers(const std::string& text) {
+  return linreg::detail::sum_over_rows({}, std::ssize(text), 1, [&](Index first, Index count) {
+    const char* const end = text.data() + first + count;
+    double sum = 0;
+    double value = 0;
+    for (const char* at = std::find(text.data() + first, end, '\n'); at + 1 < end; sum += value)
+      at = std::from_chars(at + 1, end, value).ptr;
+    return sum;
+  });
+}
+
 double status_megabytes(const std::string& field) {
   std::ifstream status("/proc/self/status");
   for (std::string word; status >> word;) {
@@ -133,7 +145,8 @@ void scale_section() {
 }
 
 void files_section() {
-  duel_table("Files");
+  table("Files", {"`read_table`, 1,000,000 × 8", "linreg", "`from_chars` alone", "polars",
+                  "Speed-up (target)", "Answers differ by"});
   const Problem problem(1'000'000, 8);
   const std::filesystem::path file = scratch_folder() / "table.csv";
   for (const int digits : {17, 6}) {
@@ -141,11 +154,15 @@ void files_section() {
     for (Index k = 0; k < problem.X.size(); ++k)
       text += linreg::detail::number_text(problem.X(k), digits) + (k % 8 == 7 ? "\n" : ",");
     std::ofstream(file) << text;
-    duel(concat("`read_table`, 1,000,000 × 8, ", digits, " digits"), 1.5,
-         {native(
-              "linreg", [&] { return linreg::read_table(file); },
-              [](const linreg::Table& read) { return Vec(read.column("h").tail(2000)); }),
-          python().with(Vec::Ones(1).eval(), Vec::Ones(1)).peer("polars", "read_csv")});
+    const auto results =
+        race({native(
+                  "linreg", [&] { return linreg::read_table(file); },
+                  [](const linreg::Table& read) { return Vec(read.column("h").tail(2000)); }),
+              native("", [&] { return sum_of_numbers(text); }),
+              python().with(Vec::Ones(1).eval(), Vec::Ones(1)).peer("polars", "read_csv")});
+    row({concat(digits, " digits"), duration(results[0].seconds), duration(results[1].seconds),
+         duration(results[2].seconds), against(results[2].seconds / results[0].seconds, 1.5),
+         agreement(results[2])});
   }
 }
 
@@ -176,10 +193,15 @@ void memory_section() {
   grow("`fit_quantile`",
        [](const auto& X, const Vec& y) { return linreg::fit_quantile(X, y, 0.9); });
   const auto sparse = [](Index rows) {
-    const SparseProblem made(rows, 10'000);
+    const SparseProblem made(rows, 50'000);
     return cost_of([&] { return linreg::fit_iterative(made.X, made.y); });
   };
-  row({"`fit_iterative`, 10,000 sparse columns", sparse(200'000), sparse(2'000'000)});
+  row({"`fit_iterative`, 50,000 sparse columns", sparse(200'000), sparse(2'000'000)});
+  const auto wide = [](Index cols) {
+    const Problem made(50, cols);
+    return cost_of([&] { return linreg::fit(made.X, made.y); });
+  };
+  row({"`fit` of 50 rows, with that many columns", wide(200'000), wide(2'000'000)});
 
   const std::string billion = cost_of([] {
     Random random(1);

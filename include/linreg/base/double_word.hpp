@@ -3,7 +3,8 @@
 //
 // The algorithms are templates over the word, so the kernels run the same ones on SIMD packs. A
 // word supplies + − ×, `rounded` and `product_error`. Every step whose rounding matters passes
-// through `rounded`, so no compiler flag can simplify the error terms to zero.
+// through `rounded`, so no compiler flag can simplify the error terms to zero. Local words are not
+// const, since GCC 12 would then keep them in memory.
 #pragma once
 
 #include <bit>
@@ -24,19 +25,19 @@ struct Words {
 /// a + b exactly (Knuth).
 template <class Word>
 LINREG_INLINE Words<Word> two_sum(const Word& a_in, const Word& b_in) {
-  const Word a = rounded(a_in);
-  const Word b = rounded(b_in);
-  const Word sum = rounded(a + b);
-  const Word b_part = rounded(sum - a);
-  const Word a_part = rounded(sum - b_part);
+  Word a = rounded(a_in);
+  Word b = rounded(b_in);
+  Word sum = rounded(a + b);
+  Word b_part = rounded(sum - a);
+  Word a_part = rounded(sum - b_part);
   return {sum, rounded(rounded(a - a_part) + rounded(b - b_part))};
 }
 
 /// a + b exactly, given |a| ≥ |b| (Dekker).
 template <class Word>
 LINREG_INLINE Words<Word> fast_two_sum(const Word& a, const Word& b_in) {
-  const Word b = rounded(b_in);
-  const Word sum = rounded(a + b);
+  Word b = rounded(b_in);
+  Word sum = rounded(a + b);
   return {sum, rounded(b - rounded(sum - a))};
 }
 
@@ -51,11 +52,11 @@ LINREG_INLINE double upper_half(double x) {
 /// a·b − product exactly, without a fused multiply-add (Dekker).
 template <class Word>
 LINREG_INLINE Word split_product_error(const Word& a, const Word& b, const Word& product) {
-  const Word a_high = upper_half(a);
-  const Word b_high = upper_half(b);
-  const Word a_low = rounded(a - a_high);
-  const Word b_low = rounded(b - b_high);
-  const Word leading = rounded(a_high * b_high - product);
+  Word a_high = upper_half(a);
+  Word b_high = upper_half(b);
+  Word a_low = rounded(a - a_high);
+  Word b_low = rounded(b - b_high);
+  Word leading = rounded(a_high * b_high - product);
   return rounded(rounded(rounded(leading + a_high * b_low) + a_low * b_high) + a_low * b_low);
 }
 
@@ -70,29 +71,29 @@ LINREG_INLINE double product_error(double a, double b, double product) {
 /// a·b exactly.
 template <class Word>
 LINREG_INLINE Words<Word> two_product(const Word& a_in, const Word& b_in) {
-  const Word a = rounded(a_in);
-  const Word b = rounded(b_in);
-  const Word product = rounded(a * b);
+  Word a = rounded(a_in);
+  Word b = rounded(b_in);
+  Word product = rounded(a * b);
   return {product, product_error(a, b, product)};
 }
 
 /// a + b with an error of about 1e-32 · (|a| + |b|), which is all that a backward error needs.
 template <class Word>
 LINREG_INLINE Words<Word> add(const Words<Word>& a, const Words<Word>& b) {
-  const Words<Word> sum = two_sum(a.high, b.high);
+  Words<Word> sum = two_sum(a.high, b.high);
   return fast_two_sum(sum.high, sum.low + (a.low + b.low));
 }
 
 /// a·b, with a low word that may be a few ulps too large: enough for a sum that follows.
 template <class Word>
 LINREG_INLINE Words<Word> loose_product(const Words<Word>& a, const Words<Word>& b) {
-  const Words<Word> product = two_product(a.high, b.high);
+  Words<Word> product = two_product(a.high, b.high);
   return {product.high, product.low + (a.high * b.low + a.low * b.high)};
 }
 
 template <class Word>
 LINREG_INLINE Words<Word> multiply(const Words<Word>& a, const Words<Word>& b) {
-  const Words<Word> product = loose_product(a, b);
+  Words<Word> product = loose_product(a, b);
   return fast_two_sum(product.high, product.low);
 }
 

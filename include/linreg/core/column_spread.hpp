@@ -3,7 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <vector>
+#include <utility>
 
 #include "linreg/core/input.hpp"
 #include "linreg/core/measure.hpp"
@@ -17,16 +17,27 @@ struct ColumnSpread {
   Vector<Real> sd;  ///< exactly 0 for a constant column
 };
 
-/// One column's mean and SD by way of the full moments, which cope with anything.
+/// The means and SDs of `count` columns by way of their full moments, which cope with anything.
 template <class Scalar>
-[[gnu::noinline]] void measure_spread(View<Scalar> x, Index j, ColumnSpread<Work<Scalar>>& out) {
-  const StoredColumns<Scalar> column(x.middle_cols(j, 1), "X");
-  const MomentSums sums = measure({column, no_columns()}, {});
-  const DoubleWord offset = scaled(sums.offset<DoubleWord>(1), 1 / sums.frame.scale[1]);
-  const auto variance =
-      static_cast<Work<Scalar>>(sums.centred<DoubleWord>(1, 1) / sums.at<DoubleWord>(0, 0));
-  out.mean(j) = static_cast<Work<Scalar>>(offset + sums.frame.origin[1]);
-  out.sd(j) = std::sqrt(std::max<Work<Scalar>>(variance, 0)) / sums.frame.scale[1];
+[[gnu::noinline]] void measure_spread(View<Scalar> x, Index first, Index count,
+                                      const Columns* weights, Execution execution,
+                                      ColumnSpread<Work<Scalar>>& out) {
+  using Real = Work<Scalar>;
+  const StoredColumns<Scalar> columns(x.middle_cols(first, count), "X");
+  MomentSums sums;
+  try {
+    sums = measure({columns, no_columns(), weights}, execution);
+  } catch (const InvalidInput&) {
+    check_finite(x, "X");  // which names the place in all of X
+    throw;
+  }
+  for (Index j = 1; j <= count; ++j) {
+    const DoubleWord offset = scaled(sums.offset<DoubleWord>(j), 1 / sums.frame.scale[j]);
+    const auto variance =
+        static_cast<Real>(sums.centred<DoubleWord>(j, j) / sums.at<DoubleWord>(0, 0));
+    out.mean(first + j - 1) = static_cast<Real>(offset + sums.frame.origin[j]);
+    out.sd(first + j - 1) = std::sqrt(std::max<Real>(variance, 0)) / sums.frame.scale[j];
+  }
 }
 
 template <class Scalar>
@@ -65,55 +76,22 @@ ColumnSpread<Work<Scalar>> column_spread(const View<Scalar>& x, const char* name
     }
     if (!checked && !is_finite(square)) check_finite(x, name);
     checked = checked || !is_finite(square);
-    measure_spread(x, j, result);
+    measure_spread(x, j, 1, nullptr, execution, result);
   }
   return result;
 }
 
-/// Weighted means and SDs, or about zero the root mean squares, where `for_each(visit)` calls
-/// `visit(column, value, weight)` on the stored entries. Those that are not stored are zeros.
-template <class Real = double>
-ColumnSpread<Real> weighted_spread(Index columns, double total_weight, bool centred,
-                                   const auto& for_each) {
-  struct Tally {
-    double anchor = 0;  // the value of most weight, so that a constant column leaves exact zeros
-    double heaviest = 0;
-    double reach = 0;
-    double weight = 0;
-    double sum = 0;
-    double square = 0;
-  };
-  std::vector<Tally> tallies(static_cast<std::size_t>(columns));
-  for_each([&](Index j, double x, double weight) {
-    if (weight == 0) return;
-    Tally& tally = tallies[static_cast<std::size_t>(j)];
-    if (weight > tally.heaviest) tally.anchor = x;
-    tally.heaviest = std::max(tally.heaviest, weight);
-    tally.reach = std::max(tally.reach, std::abs(x));
-    tally.weight += weight;
-  });
-  for (Tally& tally : tallies) {
-    if (!centred || tally.weight < total_weight / 2) tally.anchor = 0;
-    tally.reach = normalizer(tally.reach);
-    const double zeros = total_weight - tally.weight;
-    tally.sum = -zeros * tally.anchor * tally.reach;
-    tally.square = -tally.sum * tally.anchor * tally.reach;
-  }
-  for_each([&](Index j, double x, double weight) {
-    if (weight == 0) return;
-    Tally& tally = tallies[static_cast<std::size_t>(j)];
-    const double z = rounded(x - tally.anchor) * tally.reach;
-    tally.sum += weight * z;
-    tally.square += weight * z * z;
-  });
-  ColumnSpread<Real> result{Vector<Real>(columns), Vector<Real>(columns)};
-  for (Index j = 0; j < columns; ++j) {
-    const Tally& tally = tallies[static_cast<std::size_t>(j)];
-    const double offset = centred ? tally.sum / total_weight : 0;
-    result.mean(j) = tally.anchor + offset / tally.reach;
-    result.sd(j) =
-        std::sqrt(std::max(tally.square / total_weight - offset * offset, 0.0)) / tally.reach;
-  }
+/// Likewise with weights, which may be null. Uncentred, it gives zeros and the root mean squares.
+template <class Scalar>
+ColumnSpread<Work<Scalar>> column_spread(const View<Scalar>& x, const Columns* weights,
+                                         bool centred, Execution execution) {
+  if (weights == nullptr && centred) return column_spread(x, "X");
+  ColumnSpread<Work<Scalar>> result{Vector<Work<Scalar>>(x.cols), Vector<Work<Scalar>>(x.cols)};
+  const Partition groups{x.cols, x.lies_by_rows() ? 8 : 2};  // whose products are of no use
+  for (Index k = 0; k < groups.parts(); ++k)
+    measure_spread(x, groups.first(k), groups.size(k), weights, execution, result);
+  for (Index j = 0; j < x.cols && !centred; ++j)
+    result.sd(j) = std::hypot(result.sd(j), std::exchange(result.mean(j), 0));
   return result;
 }
 

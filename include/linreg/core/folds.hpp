@@ -55,6 +55,9 @@ inline std::vector<Index> shuffled_places(Index rows, const SplitOptions& option
 /// The rows whose places are from `first` to `last` are the test rows.
 inline Split split_at(const std::vector<Index>& places, Index first, Index last) {
   Split split;
+  const auto held = static_cast<std::size_t>(std::min(last, std::ssize(places)) - first);
+  split.test.reserve(held);
+  split.train.reserve(places.size() - held);
   Index row = 0;
   for (const Index place : places)
     (place >= first && place < last ? split.test : split.train).push_back(row++);

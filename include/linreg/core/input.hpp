@@ -1,6 +1,7 @@
 // The edge of the library: any dense data becomes a View, in place where it has direct access.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <iterator>
 #include <type_traits>
@@ -9,6 +10,7 @@
 #include "linreg/base/errors.hpp"
 #include "linreg/core/types.hpp"
 #include "linreg/kernels/buffer.hpp"
+#include "linreg/kernels/threads.hpp"
 #include "linreg/kernels/view.hpp"
 
 namespace linreg::detail {
@@ -98,10 +100,15 @@ auto map_of(const View<Scalar>& x) {
 template <class Result, class Scalar>
 Result take_rows(const View<Scalar>& x, const std::vector<Index>& rows) {
   auto result = allocate<Result>(std::ssize(rows), x.cols);
-  for (Index j = 0; j < x.cols; ++j) {
-    Index i = 0;
-    for (const Index row : rows) result(i++, j) = x(row, j);
-  }
+  for_rows({}, result.rows(), 2 * x.cols, [&](Index first, Index count) {
+    constexpr Index block = 256;  // so that rows stay in cache from one column to the next
+    for (Index top = first; top < first + count; top += block) {
+      for (Index j = 0; j < x.cols; ++j) {
+        for (Index i = top; i < std::min(top + block, first + count); ++i)
+          result(i, j) = x(rows[static_cast<std::size_t>(i)], j);
+      }
+    }
+  });
   return result;
 }
 

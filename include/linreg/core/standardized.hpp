@@ -104,7 +104,7 @@ struct StandardRows {
     weights.maxCoeff(&heaviest);
     const Vector<Real> shares = roots.cwiseAbs2();
     const bool has_zeros = weights.minCoeff() == 0;
-    sum_over_rows({}, p + 1, 4 * data.rows, [&](Index first, Index count) {
+    for_rows({}, p + 1, 4 * data.rows, [&](Index first, Index count) {
       for (Index j = first; j < first + count; ++j) {
         auto column = z.col(j);
         (j < p ? data.x : data.y).read({0, data.rows, j < p ? j : 0, 1}, column.data(), 1);
@@ -121,7 +121,6 @@ struct StandardRows {
         units.sd(j) = is_constant(sd, units.centre(j), j < p ? data.x.epsilon : 0) ? 0 : sd;
         column *= units.sd(j) == 0 ? 0 : 1 / sd;
       }
-      return 0;
     });
   }
 

@@ -72,10 +72,10 @@ class TableReader {
     auto grown = std::make_unique_for_overwrite<char[]>(static_cast<std::size_t>(bytes));
     detail::advise_huge_pages(grown.get(), static_cast<std::size_t>(bytes));
     // Getting fresh pages takes longer than filling them, and unlike reading it can be shared out.
-    detail::sum_over_rows({}, std::min(bytes, expected_bytes_ - bytes_read_) / page, page / 8, [&](Index first, Index count) {
-      for (Index k = first; k < first + count; ++k) grown.get()[k * page] = 0;
-      return 0;
-    });
+    detail::for_rows({}, std::min(bytes, expected_bytes_ - bytes_read_) / page, page / 8,
+                     [&](Index first, Index count) {
+                       for (Index k = first; k < first + count; ++k) grown.get()[k * page] = 0;
+                     });
     char* const free = std::ranges::copy(text_, grown.get()).out;
     in_->read(free, bytes - std::ssize(text_));
     if (in_->bad()) detail::fail(format_->source, "reading failed after ", bytes_read_, " bytes");
@@ -157,7 +157,8 @@ class TableReader {
         detail::fail(format_->source, "line ", storage->line_of(part.open_quote),
                      ": a quote opens here and never closes properly");
       }
-      if (part.long_row != nullptr && part.open_quote == nullptr) fail_on_length(storage->line_of(part.long_row));
+      if (part.long_row != nullptr && part.open_quote == nullptr)
+        fail_on_length(storage->line_of(part.long_row));
     }
     std::vector<detail::TableRow> rows = detail::join_rows(storage->parts, format_->columns());
 

@@ -2,7 +2,8 @@
 // Pack.
 //
 // Vectors go in and out by reference: a caller that is compiled without AVX passes values in other
-// registers than these functions would expect.
+// registers than these functions would expect. `hide` works on a copy, or GCC would keep its
+// argument in memory.
 #pragma once
 
 #include <cmath>
@@ -80,12 +81,20 @@ struct Baseline {
   static constexpr int registers = 16;
   static constexpr bool fused = false;
   static void root(Vector& out, const Vector& x) { out = _mm_sqrt_pd(x); }
-  static void hide(Vector& x) { __asm__("" : "+x"(x)); }
+  static void hide(Vector& x) {
+    Vector held = x;
+    __asm__("" : "+x"(held));
+    x = held;
+  }
 #else
   static constexpr int registers = 32;
   static constexpr bool fused = true;
   static void root(Vector& out, const Vector& x) { out = vsqrtq_f64(x); }
-  static void hide(Vector& x) { __asm__("" : "+w"(x)); }
+  static void hide(Vector& x) {
+    Vector held = x;
+    __asm__("" : "+w"(held));
+    x = held;
+  }
   static void fma(Vector& out, const Vector& a, const Vector& b, const Vector& c) {
     out = vfmaq_f64(c, a, b);
   }
@@ -123,7 +132,11 @@ struct Avx2 {
   }
   LINREG_AVX2 static void splat(Vector& out, double x) { out = _mm256_set1_pd(x); }
   LINREG_AVX2 static void root(Vector& out, const Vector& x) { out = _mm256_sqrt_pd(x); }
-  LINREG_AVX2 static void hide(Vector& x) { __asm__("" : "+x"(x)); }
+  LINREG_AVX2 static void hide(Vector& x) {
+    Vector held = x;
+    __asm__("" : "+x"(held));
+    x = held;
+  }
   LINREG_AVX2 static void fma(Vector& out, const Vector& a, const Vector& b, const Vector& c) {
     out = _mm256_fmadd_pd(a, b, c);
   }
@@ -168,7 +181,11 @@ struct Avx512 {
   LINREG_AVX512 static void root(Vector& out, const Vector& x) {
     out = _mm512_mask_sqrt_pd(x, first(lanes), x);
   }
-  LINREG_AVX512 static void hide(Vector& x) { __asm__("" : "+v"(x)); }
+  LINREG_AVX512 static void hide(Vector& x) {
+    Vector held = x;
+    __asm__("" : "+v"(held));
+    x = held;
+  }
   LINREG_AVX512 static void fma(Vector& out, const Vector& a, const Vector& b, const Vector& c) {
     out = _mm512_fmadd_pd(a, b, c);
   }

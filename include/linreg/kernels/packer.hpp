@@ -34,6 +34,15 @@ alignas(cache_line) inline constexpr std::array<double, most_panel_rows> unit_ro
   return values;
 }();
 
+/// Copies up to `most_panel_rows` rows of one column, padded with zeros to whole packs. Low words
+/// are written only if the column has them.
+inline void copy_column(const Columns& column, const Block& rows, InstructionSet isa,
+                        WordPointer<double> to, Stretches ahead = {}) {
+  const double no_shift = 0;
+  column.gather(rows, {&no_shift, unit_roots.data(), ahead}, {Form::inner, isa, 0, to.high, to.low},
+                0);
+}
+
 class Packer {
  public:
   Packer(const Dataset& data, const Frame& frame, const Plan& plan, Execution execution)
@@ -96,10 +105,8 @@ class Packer {
     }
     double* const low = plan_.double_word ? high + most_panel_rows : nullptr;
     if (low != nullptr) std::fill_n(low, padded, 0.0);
-    const double no_shift = 0;
-    data_.weights->gather(data_.block(first, rows, 1),
-                          {&no_shift, unit_roots.data(), share(effort_of_gathering)},
-                          {Form::inner, plan_.isa, 0, high, low}, 0);
+    copy_column(*data_.weights, data_.block(first, rows, 1), plan_.isa, {high, low},
+                share(effort_of_gathering));
     roots_ = {high, low};
     return take_roots(plan_.isa, {high, low}, padded, frame_.root_scale, share(effort_of_weighing));
   }

@@ -83,6 +83,11 @@ inline void multiply_outer(const Plan& plan, Arithmetic mode, const Panel& panel
       const Index cols = whole ? plan.tile.cols : 1;
       job.right = strip * panel.stride;
       job.out = sums.row(i) + strip * plan.lanes;
+      // The sums can be too many for any cache.
+      for (Index k = 0; k < plan.tile.rows; ++k) {
+        for (Index j = 0; j < cols * plan.lanes; j += widest_pack)
+          job.out.fetch(k * job.out_stride + j);
+      }
       job.ahead = ahead.next(cols);
       (whole ? kernels.whole : kernels.column)(job);
       strip += cols;

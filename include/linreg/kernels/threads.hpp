@@ -134,15 +134,21 @@ inline Partition reading_tasks(Index rows, Index cols) {
   return {rows, round_up(ceil_div(rows, count), 64)};
 }
 
-/// The sum of `task(first, count)` over runs of rows that together cover a rows × cols matrix.
+/// Calls `task(first, count)` on runs of rows that together cover a rows × cols matrix.
+void for_rows(Execution execution, Index rows, Index cols, const auto& task) {
+  const Partition runs = reading_tasks(rows, cols);
+  parallel_for(execution.team(runs.parts(), work_of_reading(rows, cols)), runs.parts(),
+               [&](Index run) { task(runs.first(run), runs.size(run)); });
+}
+
+/// The sum of `task(first, count)` over the same runs, in their order.
 auto sum_over_rows(Execution execution, Index rows, Index cols, const auto& task) {
   const Partition runs = reading_tasks(rows, cols);
   if (runs.parts() == 1) return task(Index{0}, rows);
   std::vector<decltype(task(rows, rows))> parts(static_cast<std::size_t>(runs.parts()));
-  parallel_for(execution.team(runs.parts(), work_of_reading(rows, cols)), runs.parts(),
-               [&](Index run) {
-                 parts[static_cast<std::size_t>(run)] = task(runs.first(run), runs.size(run));
-               });
+  for_rows(execution, rows, cols, [&](Index first, Index count) {
+    parts[static_cast<std::size_t>(first / runs.length)] = task(first, count);
+  });
   auto total = std::move(parts[0]);
   for (std::size_t run = 1; run < parts.size(); ++run) total += parts[run];
   return total;

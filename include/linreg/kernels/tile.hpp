@@ -123,9 +123,6 @@ struct TileKernel {
                                 P::load(right + j * stride + bound)),
                         P::zero()};
         }
-        // The outer form's result can be too large for any cache.
-        if constexpr (Lie == Form::outer)
-          prefetch(job.out.high + i * job.out_stride + j * P::lanes);
       }
     }
 

@@ -8,6 +8,7 @@
 #include "linreg/kernels/buffer.hpp"
 #include "linreg/kernels/dispatch.hpp"
 #include "linreg/kernels/pack.hpp"
+#include "linreg/kernels/prefetch.hpp"
 
 namespace linreg::detail {
 
@@ -29,6 +30,11 @@ struct WordPointer {
     } else {
       return {high[i], low[i]};
     }
+  }
+  /// Asks for the cache lines of element i.
+  LINREG_INLINE void fetch(Index i) const {
+    prefetch(high + i);
+    if (low != nullptr) prefetch(low + i);
   }
   LINREG_INLINE void set(Index i, double x) const { high[i] = x; }
   LINREG_INLINE void set(Index i, DoubleWord x) const {

@@ -116,6 +116,8 @@ class Elimination : public Factors {
       const Index left = bottom + strips.first(part);
       const Index right = left + strips.size(part);
       for (Index j = bottom; j < std::min(right, size_); ++j) {
+        const WordPointer<double> next = rows_.row(std::min(j + 2, size_ - 1));
+        for (Index k = left; k < right; k += widest_pack) next.fetch(k);
         subtract_rows<Real>(execution.isa, rows_.row(j),
                             {factors.row(j), rows_.row(top), rows_.stride(), bottom - top}, left,
                             right);

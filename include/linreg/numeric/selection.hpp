@@ -6,9 +6,10 @@
 #include <cmath>
 #include <limits>
 #include <span>
+#include <utility>
 #include <vector>
 
-#include "linreg/kernels/view.hpp"
+#include "linreg/kernels/threads.hpp"
 
 namespace linreg::detail {
 
@@ -42,44 +43,69 @@ std::size_t weighted_select(std::span<Item> items, double target) {
   return items.size();
 }
 
+/// The items between two values, with the weight of those below and of all.
+template <class Item>
+struct Bracketed {
+  std::vector<Item> items;
+  double below = 0;
+  double total = 0;
+
+  void operator+=(const Bracketed& other) {
+    items.insert(items.end(), other.items.begin(), other.items.end());
+    below += other.below;
+    total += other.total;
+  }
+};
+
+template <class Item>
+Bracketed<Item> bracket(Index first, Index last, const auto& value, const auto& weight,
+                        double lower, double upper) {
+  std::vector<Item> items;
+  double below = 0;
+  double total = 0;
+  std::array<Item, 256> inside;  // filled without a branch
+  for (Index top = first; top < last; top += std::ssize(inside)) {
+    std::size_t found = 0;
+    for (Index i = top; i < std::min(last, top + std::ssize(inside)); ++i) {
+      const double x = value(i);
+      const double w = weight(i);
+      total += w;
+      below += static_cast<double>(x < lower) * w;
+      inside[found] = {x, w};
+      found += static_cast<std::size_t>(x >= lower) & static_cast<std::size_t>(x <= upper) &
+               static_cast<std::size_t>(w > 0);
+    }
+    items.insert(items.end(), inside.data(), inside.data() + found);
+  }
+  return {std::move(items), below, total};
+}
+
 /// The weighted `share`-quantile of `value(i)`; where the weights tie, the mean of the two values.
-/// A sample brackets it first, so that one branch-free pass leaves few candidates.
+/// A sample brackets it first, so that one pass leaves few candidates.
 template <class Item = Weighted>
-double weighted_quantile(Index count, const auto& value, const auto& weight, double share) {
+double weighted_quantile(Index count, const auto& value, const auto& weight, double share,
+                         Execution execution = {1}) {
   constexpr double largest = std::numeric_limits<double>::max();
   double lower = -largest;
   double upper = largest;
-  std::vector<Item> items;
   if (count > 4096) {
     const auto step = static_cast<Index>(std::cbrt(static_cast<double>(count))) | 1;
+    std::vector<Item> sample;
     double total = 0;
     for (Index i = 0; i < count; i += step)
-      total += items.emplace_back(Item{value(i), weight(i)}).weight;
-    const double margin = 2 / std::sqrt(static_cast<double>(items.size()));
+      total += sample.emplace_back(Item{value(i), weight(i)}).weight;
+    const double margin = 2 / std::sqrt(static_cast<double>(sample.size()));
     const auto at = [&](double place) {
-      return items[std::min(weighted_select<Item>(items, place * total), items.size() - 1)].value;
+      return sample[std::min(weighted_select<Item>(sample, place * total), sample.size() - 1)]
+          .value;
     };
     if (share > margin) lower = at(share - margin);
     if (share < 1 - margin) upper = at(share + margin);
   }
-  std::array<Item, 256> inside;
   for (;; lower = -largest, upper = largest) {
-    items.clear();
-    double total = 0;
-    double below = 0;
-    for (Index first = 0; first < count; first += std::ssize(inside)) {
-      std::size_t found = 0;
-      for (Index i = first; i < std::min(count, first + std::ssize(inside)); ++i) {
-        const double x = value(i);
-        const double w = weight(i);
-        total += w;
-        below += static_cast<double>(x < lower) * w;
-        inside[found] = {x, w};
-        found += static_cast<std::size_t>(x >= lower) & static_cast<std::size_t>(x <= upper) &
-                 static_cast<std::size_t>(w > 0);
-      }
-      items.insert(items.end(), inside.data(), inside.data() + found);
-    }
+    auto [items, below, total] = sum_over_rows(execution, count, 4, [&](Index first, Index length) {
+      return bracket<Item>(first, first + length, value, weight, lower, upper);
+    });
     const double target = share * total - below;
     const double tie = 1e-13 * total;
     const std::size_t low = weighted_select<Item>(items, target - tie);

@@ -88,7 +88,7 @@ class Features {
                               "the features");
     auto result = detail::allocate<Matrix<Scalar>>(x.rows, columns());
     const Index block = std::clamp<Index>(65536 / columns(), 8, 1024);
-    detail::sum_over_rows({}, x.rows, 2 * columns(), [&](Index start, Index count) {
+    detail::for_rows({}, x.rows, 2 * columns(), [&](Index start, Index count) {
       for (Index first = start; first < start + count; first += block) {
         const Index rows = std::min(block, start + count - first);
         Index column = 0;
@@ -101,7 +101,6 @@ class Features {
           column += values.cols();
         }
       }
-      return 0;
     });
     return result;
   }

@@ -27,22 +27,9 @@ class DenseOperator {
   using Real = Work<Scalar>;
 
   DenseOperator(View<Scalar> x, const OperatorSetting<Scalar>& setting) : x_(x), setting_(setting) {
-    if (setting.weights == nullptr && setting.centred) {
-      spread = column_spread(x, "X");
-      return;
-    }
-    check_finite(x, "X");
-    spread = weighted_spread<Real>(
-        x.cols, setting.total_weight, setting.centred, [&](const auto& visit) {
-          const bool by_rows = x.lies_by_rows();
-          for (Index line = 0; line < (by_rows ? x.rows : x.cols); ++line) {
-            for (Index k = 0; k < (by_rows ? x.cols : x.rows); ++k) {
-              const Index i = by_rows ? line : k;
-              const Index j = by_rows ? k : line;
-              visit(j, static_cast<double>(x(i, j)), setting.weight(i));
-            }
-          }
-        });
+    const StoredColumns<Real> weights({setting.weights, x.rows, 1}, "weights");
+    spread = column_spread(x, setting.weights == nullptr ? nullptr : &weights, setting.centred,
+                           setting.execution);
   }
 
   SweepTotals<Real> pass(const Vector<Real>& slopes, Real level, bool with_y) const {

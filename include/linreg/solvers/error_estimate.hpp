@@ -23,7 +23,7 @@ inline constexpr double promised_residual_error = 1e-9;
 /// The norms of G⁻¹ that matter, for the kept columns.
 struct Sensitivity {
   double condition = 1;  ///< κ, from one step of the power method on G and on G⁻¹
-  double slopes = 0;     ///< at least the norm of any row of G⁻¹
+  double slopes = 0;     ///< at least the norm of any slope's row of G⁻¹
   double intercept = 0;  ///< the norm of the row for the intercept, in its units
 };
 
@@ -65,7 +65,7 @@ inline Sensitivity sensitivity(const PreparedSums& prepared, const Factors& elim
   for (Index j = 0; j < size; ++j) {
     if (!elimination.is_pivot(j)) continue;
     const double inflation = diagonal[j] * prepared.sums.products.at(j, j);
-    largest_inflation = std::max(largest_inflation, inflation);
+    if (j > 0) largest_inflation = std::max(largest_inflation, inflation);
     inverse_norm += inflation - 1;
     if (diagonal[j] * prepared.squares[j] > diagonal[worst] * prepared.squares[worst]) worst = j;
   }

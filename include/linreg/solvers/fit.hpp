@@ -47,13 +47,16 @@ namespace detail {
   return solution;
 }
 
-/// Whether plain sums are worth a pass, going by a sample if that costs only a few per cent of it.
+/// Whether plain sums are worth a pass, going by a sample if that costs at most a tenth of it.
 inline bool looks_easy(const Dataset& data, const FitOptions& options, Execution execution) {
   if (data.has_low_words() || data.rows <= data.predictors) return false;
   // Columns are at least as hard as any few of them.
   const Index columns = std::min<Index>(data.predictors, 128);
   const Index rows = 4 * columns + 16;
-  if (data.rows < 32 * rows + 8192 || data.y.cols > rows) return true;
+  const double wider = static_cast<double>(data.predictors) / static_cast<double>(columns);
+  const auto least_rows = static_cast<double>(std::max<Index>(48 * rows, 8192));
+  if (static_cast<double>(data.rows) * wider * wider < least_rows || data.y.cols > rows)
+    return true;
   Dataset sample = data.sample(rows);
   sample.predictors = columns;
   return solve_plainly(sample, options, execution).has_value();

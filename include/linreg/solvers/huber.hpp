@@ -103,17 +103,21 @@ HuberModel<Scalar> fit_huber(const Dataset& data, const View<Scalar>& x, const V
                                                  .out = errors.data()});
     const double scale = weighted_quantile(
                              n, [&](Index i) { return std::abs(errors(i)); },
-                             [&](Index i) { return given(i); }, 0.5) /
+                             [&](Index i) { return given(i); }, 0.5, execution) /
                          normal_median_deviation;
     const double noise = rounding_of(function, x, given);
     const double bend =
         std::max({options.threshold * scale, noise, std::numeric_limits<double>::min()});
     const auto trust = bend / errors.array().abs().max(bend);
-    weights = trust * given.array();
-    // An outlier's own residual is only as good as its size allows, so its move counts by its
-    // weight.
-    const double moved = ((errors - previous).array().abs() * weights.array()).maxCoeff();
-    const bool converged = iteration > 0 && moved <= options.tolerance * scale + noise;
+    const int moving = sum_over_rows(execution, n, 4, [&](Index first, Index count) {
+      const auto part = [&](Column& rows) { return rows.segment(first, count).array(); };
+      part(weights) = trust.segment(first, count) * given.segment(first, count).array();
+      // An outlier's residual is only as good as its size allows, so its move counts by its weight.
+      const double moved = ((part(errors) - part(previous)).abs() * part(weights)).maxCoeff();
+      part(previous) = part(errors);
+      return moved <= options.tolerance * scale + noise ? 0 : 1;
+    });
+    const bool converged = iteration > 0 && moving == 0;
     if (converged || (iteration == limit && options.iterations)) {
       return {LinearFunction<Scalar>(std::move(function)), static_cast<Scalar>(scale),
               trust.template cast<Scalar>(), iteration, converged};
@@ -121,7 +125,6 @@ HuberModel<Scalar> fit_huber(const Dataset& data, const View<Scalar>& x, const V
     if (iteration == limit)
       fail<NotConverged>("the Huber fit did not converge in ", limit, " iterations");
 
-    previous = errors;
     const Affine<Real> excess =
         function_of<Scalar>(solve({data.x, error_column, &weight_column}, fit_options, execution),
                             0)

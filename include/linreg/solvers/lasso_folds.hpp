@@ -57,13 +57,12 @@ struct FoldMoments {
       std::partial_sum(ends.begin(), ends.end(), ends.begin());
       std::vector<Index> places;
       for (Index i = 0; i < rows; ++i) places.push_back(end_of(fold(i))++);
-      sum_over_rows(execution, rows, 2 * width, [&](Index start, Index length) {
+      for_rows(execution, rows, 2 * width, [&](Index start, Index length) {
         data.middle_rows(first + start, length).for_each_row([&](Index i, const double* row) {
           auto column = sorted.col(places[static_cast<std::size_t>(start + i)]);
           column = Eigen::Map<const Vector<Real>>(row, width);
           if (!is_finite(column.sum())) check_values(data.middle_rows(first + start + i, 1));
         });
-        return 0;
       });
       for (Index k = 0; k < count; ++k) {
         const View<Real> part = view_of(std::as_const(sorted))

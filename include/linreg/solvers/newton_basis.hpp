@@ -82,9 +82,7 @@ class NewtonColumns final : public Columns {
     Buffer<4 * most_panel_rows> storage(4 * padded, 0.0);
     const WordPointer<double> x{storage.data(), storage.data() + padded};
     const WordPointer<double> value = x + 2 * padded;
-    const double no_shift = 0;
-    x_.gather(one_column(block), {&no_shift, unit_roots.data()},
-              {Form::inner, panel.isa, 0, x.high, x.low}, 0);
+    copy_column(x_, one_column(block), panel.isa, x, transform.ahead);
     skip_unweighted(block, x.high);
     std::fill(x.high + block.rows, x.high + padded, factor(0).node);
     std::fill_n(value.high, padded, 1.0);

@@ -38,18 +38,23 @@ Range<Real> range_of(const Dataset& data, Execution execution) {
   };
   const Extent extent = sum_over_rows(execution, data.rows, 4, [&](Index first, Index count) {
     constexpr double largest = std::numeric_limits<double>::max();
-    constexpr Index block = 512;
+    constexpr Index block = most_panel_rows;
     Extent found{{largest, -largest}};
-    Buffer<block> x(block);
-    Buffer<block> weights(std::min(block, count), 1.0);
+    Buffer<2 * block> storage(2 * block);
     for (Index top = first; top < first + count; top += block) {
       const Block rows = data.block(top, std::min(block, first + count - top), 1);
-      data.x.read(rows, x.data(), 1);
-      if (data.weights != nullptr) data.weights->read(rows, weights.data(), 1);
-      for (Index i = 0; i < rows.rows; ++i) {
-        if (!is_finite(x[i]) || !is_finite(weights[i]) || weights[i] < 0) check_values(data);
-        if (weights[i] > 0 && (x[i] < found.lower || x[i] > found.upper)) found += {{x[i], x[i]}};
+      Eigen::Map<Eigen::ArrayX<Real>> x(storage.data(), rows.rows);
+      Eigen::Map<Eigen::ArrayX<Real>> weights(storage.data() + block, rows.rows);
+      copy_column(data.x, rows, execution.isa, {x.data()});
+      if (!is_finite((x / block).sum())) check_values(data);
+      if (data.weights != nullptr) {
+        copy_column(*data.weights, rows, execution.isa, {weights.data()});
+        if (!is_finite((weights / block).sum()) || weights.minCoeff() < 0) check_values(data);
+        Index heaviest = 0;
+        if (weights.maxCoeff(&heaviest) == 0) continue;
+        x = (weights > 0).select(x, x(heaviest));
       }
+      found += {{x.minCoeff(), x.maxCoeff()}};
     }
     return found;
   });

@@ -54,7 +54,7 @@ class QuantileProblem {
 
   Real typical(const auto& size) const {
     return weighted_quantile(
-        q_.rows(), size, [&](Index i) { return size(i) > 0 ? 1.0 : 0.0; }, 0.5);
+        q_.rows(), size, [&](Index i) { return size(i) > 0 ? 1.0 : 0.0; }, 0.5, execution_);
   }
 
   /// Steepest descent, until the force is no more than a few rows' worth.
@@ -93,8 +93,10 @@ class QuantileProblem {
     if (norms_.size() == 0) norms_ = row_norms();
     // A row far out in X moves further for the same change of γ.
     const auto distance = [&](Index i) { return std::abs(all.residuals(i)) / norms_(i); };
-    const Real band =
-        share < 0.5 ? weighted_quantile(q_.rows(), distance, [](Index) { return 1.0; }, share) : 0;
+    const Real band = share < 0.5
+                          ? weighted_quantile(
+                                q_.rows(), distance, [](Index) { return 1.0; }, share, execution_)
+                          : 0;
     std::vector<Index> near;
     for (Index i = 0; i < q_.rows(); ++i) {
       if (share >= 0.5 || distance(i) <= band) near.push_back(i);
@@ -172,7 +174,7 @@ LinearFunction<Scalar> fit_quantile(const Dataset& data, double tau,
   Affine<Real> function = function_of<Real>(squares, 0).affine();
   function.level = squares.factor.centred ? weighted_quantile(
                                                 data.rows, [&](Index i) { return y(i); },
-                                                [&](Index i) { return weights(i); }, 0.5)
+                                                [&](Index i) { return weights(i); }, 0.5, execution)
                                           : 0;
   y = (weights.array() > 0).select(y.array() - function.level, 0);
   const Real unit = normalizer(y.cwiseAbs().maxCoeff());

@@ -53,19 +53,20 @@ LinearFunction<Scalar> ridge_function(MomentSums sums, double penalty,
 }
 
 /// `errors_of(penalties)` scores the path, and `function_at(penalty)` makes the final fit.
-template <class Scalar>
-PenalizedModel<Scalar> choose_ridge(const RidgeSpectrum<double>& spectrum,
+template <class Scalar, class Real>
+PenalizedModel<Scalar> choose_ridge(const RidgeSpectrum<Real>& spectrum,
                                     const RidgeOptions& options, const auto& errors_of,
                                     const auto& function_at) {
   const Vector<double> penalties = spectrum.grid(options);
-  auto path = path_of<Scalar>(penalties, spectrum.units().predictors(), [&](Index k) {
-    return spectrum.function(penalties(k), execution_with(options.threads));
+  const Matrix<Real> betas = spectrum.coefficients(penalties, execution_with(options.threads));
+  auto path = path_of<Scalar>(penalties, betas.cols(), [&](Index k) {
+    return spectrum.units().function_of(betas.row(k).transpose());
   });
   const double best = penalties(record_errors(path, errors_of(penalties), spectrum.units().y_sd()));
   return {function_at(best), best, std::move(path)};
 }
 
-template <class Scalar>
+template <class Scalar, class Real = double>
 PenalizedModel<Scalar> fit_ridge(const Dataset& data, const RidgeOptions& options) {
   check_penalties(options);
   check_one_target(data.y.cols);
@@ -73,11 +74,13 @@ PenalizedModel<Scalar> fit_ridge(const Dataset& data, const RidgeOptions& option
   if (options.penalty == 0)
     return {function_of<Scalar>(solve(data, {.intercept = options.intercept}, execution), 0), 0};
   if (prefers_dual(data.rows, data.predictors)) {
-    const RidgeSpectrum<double> spectrum(
+    const RidgeSpectrum<Real> spectrum(
         {data, relative_weights(data.weights, data.rows), options.intercept}, options.intercept,
         options.standardize, execution);
     const auto function_at = [&](double penalty) {
-      return function_from<Scalar>(spectrum.function(penalty, execution));
+      const Matrix<Real> beta =
+          spectrum.coefficients(Vector<Real>::Constant(1, penalty), execution);
+      return function_from<Scalar>(spectrum.units().function_of(beta.row(0).transpose()));
     };
     if (options.penalty) return {function_at(*options.penalty), *options.penalty};
     return choose_ridge<Scalar>(
@@ -92,8 +95,8 @@ PenalizedModel<Scalar> fit_ridge(const Dataset& data, const RidgeOptions& option
     return ridge_function<Scalar>(sums, penalty, options);
   };
   if (options.penalty) return {function_at(*options.penalty), *options.penalty};
-  const RidgeSpectrum<double> spectrum(Correlations<double>(sums, options.intercept),
-                                       options.intercept, options.standardize);
+  const RidgeSpectrum<Real> spectrum(Correlations<Real>(sums, options.intercept), options.intercept,
+                                     options.standardize);
   return choose_ridge<Scalar>(
       spectrum, options,
       [&](const Vector<double>& penalties) {

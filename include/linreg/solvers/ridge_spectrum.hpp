@@ -53,12 +53,28 @@ class RidgeSpectrum {
                         std::max(1e-11 * largest, (rows_ ? 1e-3 : 1e-6) * smallest));
   }
 
-  Affine<Real> function(Real penalty, Execution execution) const {
-    Vector<Real> coordinates = effects_.array() / (values_.array() + penalty);
-    if (rows_) coordinates.array() /= values_.array().sqrt();
-    Vector<Real> slopes = vectors_ * coordinates;
-    if (rows_) slopes = times(rows_->x().transposed(), slopes.data(), execution);
-    return units_.function_of(stretch_.cwiseProduct(slopes));
+  /// A row of standardised coefficients for each penalty.
+  Matrix<Real> coefficients(const Vector<Real>& penalties, Execution execution) const {
+    const Index count = penalties.size();
+    Matrix<Real> in_basis = Matrix<Real>::Zero(round_up(count, widest_pack), vectors_.rows());
+    for (Index l = 0; l < count; ++l) {
+      Vector<Real> coordinates = effects_.array() / (values_.array() + penalties(l));
+      if (rows_) coordinates.array() /= values_.array().sqrt();
+      const Vector<Real> combination = vectors_ * coordinates;
+      in_basis.row(l) = combination;
+    }
+    if (!rows_) return in_basis.topRows(count) * stretch_.asDiagonal();
+    // These weigh the rows, and one pass over those serves every penalty.
+    auto slopes = allocate<Matrix<Real>>(in_basis.rows(), stretch_.size());
+    for_rows(
+        execution, slopes.cols(), in_basis.size() / widest_pack, [&](Index first, Index length) {
+          for (Index j = first; j < first + length; ++j) {
+            combine_rows(execution.isa, &slopes(0, j),
+                         {{&rows_->z(0, j)}, {in_basis.data()}, in_basis.rows(), in_basis.cols()},
+                         count);
+          }
+        });
+    return slopes.topRows(count) * stretch_.asDiagonal();
   }
 
   // The errors below are relative to the variance of y.

@@ -169,9 +169,8 @@ RollingFit<Scalar> fit_rolling(const Dataset& data, Index window, const RollingO
   const Index count = data.rows - window + 1;
   RollingFit<Scalar> result{Vector<Scalar>(count), allocate<Matrix<Scalar>>(count, data.predictors),
                             Vector<Scalar>(count)};
-  sum_over_rows(execution, count, 8 * data.width() * data.width(), [&](Index first, Index length) {
+  for_rows(execution, count, 8 * data.width() * data.width(), [&](Index first, Index length) {
     RollingWindow<Scalar>(data, window, options, execution.isa).run(first, length, result);
-    return 0;
   });
   return result;
 }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -15,6 +16,53 @@
 #include "linreg/solvers/dense_operator.hpp"
 
 namespace linreg::detail {
+
+/// Weighted means and SDs, or about zero the root mean squares, where `for_each(visit)` calls
+/// `visit(column, value, weight)` on the stored entries. Those that are not stored are zeros.
+template <class Real>
+ColumnSpread<Real> sparse_spread(Index columns, double total_weight, bool centred,
+                                 const auto& for_each) {
+  struct Tally {
+    double anchor = 0;  // the value of most weight, so that a constant column leaves exact zeros
+    double heaviest = 0;
+    double reach = 0;
+    double weight = 0;
+    double sum = 0;
+    double square = 0;
+  };
+  std::vector<Tally> tallies(static_cast<std::size_t>(columns));
+  for_each([&](Index j, double x, double weight) {
+    if (weight == 0) return;
+    Tally& tally = tallies[static_cast<std::size_t>(j)];
+    if (weight > tally.heaviest) tally.anchor = x;
+    tally.heaviest = std::max(tally.heaviest, weight);
+    tally.reach = std::max(tally.reach, std::abs(x));
+    tally.weight += weight;
+  });
+  for (Tally& tally : tallies) {
+    if (!centred || tally.weight < total_weight / 2) tally.anchor = 0;
+    tally.reach = normalizer(tally.reach);
+    const double zeros = total_weight - tally.weight;
+    tally.sum = -zeros * tally.anchor * tally.reach;
+    tally.square = -tally.sum * tally.anchor * tally.reach;
+  }
+  for_each([&](Index j, double x, double weight) {
+    if (weight == 0) return;
+    Tally& tally = tallies[static_cast<std::size_t>(j)];
+    const double z = rounded(x - tally.anchor) * tally.reach;
+    tally.sum += weight * z;
+    tally.square += weight * z * z;
+  });
+  ColumnSpread<Real> result{Vector<Real>(columns), Vector<Real>(columns)};
+  for (Index j = 0; j < columns; ++j) {
+    const Tally& tally = tallies[static_cast<std::size_t>(j)];
+    const double offset = centred ? tally.sum / total_weight : 0;
+    result.mean(j) = tally.anchor + offset / tally.reach;
+    result.sd(j) =
+        std::sqrt(std::max(tally.square / total_weight - offset * offset, 0.0)) / tally.reach;
+  }
+  return result;
+}
 
 template <class Scalar, class Sparse>
 class SparseOperator {
@@ -26,7 +74,7 @@ class SparseOperator {
     for_entries([](Index i, Index j, double value) {
       if (!is_finite(value)) fail_on_value(value, "X", i, j);
     });
-    spread = weighted_spread<Real>(
+    spread = sparse_spread<Real>(
         x.cols(), setting.total_weight, setting.centred, [&](const auto& visit) {
           for_entries([&](Index i, Index j, double value) { visit(j, value, setting.weight(i)); });
         });

@@ -78,7 +78,9 @@ struct DateReadings {
 inline DateReadings read_date(std::string_view text) {
   text = trimmed(text);
   const auto skip_marks = [&] {
-    const auto is_mark = [](char c) { return c == '-' || c == '/' || c == '.' || c == ',' || c == ' '; };
+    const auto is_mark = [](char c) {
+      return c == '-' || c == '/' || c == '.' || c == ',' || c == ' ';
+    };
     while (!text.empty() && is_mark(text[0])) text.remove_prefix(1);
   };
   const auto days = [&](std::optional<int> year, std::optional<int> month,

@@ -30,7 +30,9 @@ inline std::optional<double> plain_number(std::string_view text, char decimal) {
   std::array<char, 1100> copy;  // which holds the longest exact expansion of a double
   if (decimal == ',') {
     if (text.size() > copy.size() || text.ends_with(',')) return std::nullopt;
-    const auto swap_marks = [](char c) { return c == ',' || c == '.' ? static_cast<char>(',' + '.' - c) : c; };
+    const auto swap_marks = [](char c) {
+      return c == ',' || c == '.' ? static_cast<char>(',' + '.' - c) : c;
+    };
     text = {copy.data(), std::transform(text.begin(), text.end(), copy.data(), swap_marks)};
   }
   double value = 0;

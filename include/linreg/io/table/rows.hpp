@@ -48,7 +48,8 @@ inline Index read_record(Scanner& scanner, const TableFormat& format, std::vecto
     // Signs come in no order, so a branch on them, as in from_chars, would often be mispredicted.
     const bool negative = at != end && *at == '-';
     double value = 0;
-    const auto [stop, error] = std::from_chars(at + negative, has_points ? end : at + negative, value);
+    const auto [stop, error] =
+        std::from_chars(at + negative, has_points ? end : at + negative, value);
     const auto bits = std::bit_cast<std::uint64_t>(value);
     const bool is_plain = error == std::errc{} && bits < std::bit_cast<std::uint64_t>(infinity);
     value = std::bit_cast<double>(bits | std::uint64_t{negative} << 63);
@@ -100,7 +101,8 @@ inline ParsedPart parse_part(const char* begin, const char* limit, const char* e
 /// Parts start at line ends. One that turns out to have started inside quotes is read again.
 inline std::vector<ParsedPart> parse_rows(std::string_view text, const TableFormat& format) {
   // Long stretches have values enough for huge pages.
-  const Partition stretches{std::ssize(text), std::clamp<Index>(ceil_div(std::ssize(text), 8), 1 << 19, 1 << 25)};
+  const Partition stretches{std::ssize(text),
+                            std::clamp<Index>(ceil_div(std::ssize(text), 8), 1 << 19, 1 << 25)};
   const char* const end = text.data() + text.size();
   const auto boundary = [&](Index part) {
     if (part == 0 || part == stretches.parts()) return part == 0 ? text.data() : end;

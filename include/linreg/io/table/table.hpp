@@ -131,7 +131,8 @@ class Table {
     levels.erase(std::unique(levels.begin(), levels.end()), levels.end());
     std::vector<double> places;
     for (const std::string& text : texts)
-      places.push_back(static_cast<double>(std::ranges::lower_bound(levels, text) - levels.begin()));
+      places.push_back(
+          static_cast<double>(std::ranges::lower_bound(levels, text) - levels.begin()));
     for (double& code : result.codes) code = places[static_cast<std::size_t>(code)];
     return result;
   }
@@ -187,7 +188,7 @@ class Table {
     if (has_number(row, j)) return false;
     const std::string_view cell = storage_->field(row, j).raw;
     return detail::is_missing(cell) ||
- (!format().options.missing.empty() && format().decimal.read(cell).has_value());
+           (!format().options.missing.empty() && format().decimal.read(cell).has_value());
   }
 
   /// Between blanks, nothing shows which of a short row's cells is the missing one.
@@ -270,7 +271,8 @@ inline Vector<double> Table::dates(const ColumnKey& key) const {
   for (const detail::TableRow& row : rows_) {
     const detail::DateReadings date =
         readings.emplace_back(detail::read_date(storage_->field(row, j).raw));
-    if (!date.any() || has_wrong_width(row) || !format().options.missing.empty()) check_present(row, j);
+    if (!date.any() || has_wrong_width(row) || !format().options.missing.empty())
+      check_present(row, j);
     if (!date.any())
       fail_on_text(row, j,
                    "a date with a four-digit year, such as 2017-01-31, 20170131 or 31/01/2017");
