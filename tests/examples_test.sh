@@ -61,8 +61,9 @@ tables() {
     prints '^80,[0-9.]+$' fit_table "$data" --model model.json
   done
   # Longer than a chunk, with a category that only the last row has.
-  awk 'BEGIN { print "x,kind,y"; for (i = 0; i < 900000; ++i) print i ",a," 2 * i + i % 2; print "0,b,7" }' > long.csv
+  awk 'BEGIN { print "x,kind,y"; for (i = 0; i < 1400000; ++i) print i ",a," 2 * i + i % 2; print "0,b,7" }' > long.csv
   prints '^kind=b +6.5 ' fit_table long.csv --target y --categories kind
+  prints '\[#+ +\] [0-9]+%' script -qec 'fit_table long.csv --target y --features x' /dev/null
 }
 
 forecast() {

@@ -64,6 +64,9 @@ TEST_CASE("text and gaps do no harm until they are asked for as numbers") {
   const Categories towns = parse("town,n\nRome,1\nOslo,2\nRome,3\n").categories("town");
   CHECK(towns.levels == std::vector<std::string>{"Oslo", "Rome"});
   CHECK(towns.codes == vec({1, 0, 1}));
+  CHECK(parse("town,n\nRome,1\n\"Rome \",2\nOslo,3\n").categories("town").codes == vec({1, 1, 0}));
+  check_throws([] { parse("town,n\nRome,1\nNA,2\n").categories("town"); }, {"line 3", "missing"});
+  check_throws([] { parse("a,b\n1,2\n--3,4\n").column("a"); }, {"line 3", "not a number"});
 }
 
 TEST_CASE("rows that lack a column in use can be dropped, and are counted") {
@@ -141,6 +144,10 @@ TEST_CASE("what is no table is refused with its cause") {
   check_throws([] { parse(std::string("a\0,\0b\0", 6)); }, {"UTF-8"});
   check_throws([] { parse("a,b\n1,2\n3,\"x\n4,5\n"); }, {"line 3", "quote"});
   check_throws([] { parse(std::string(detail::most_line_bytes + 9, 'x')); }, {"line 1", "limit"});
+  std::string late;
+  for (int i = 0; i < 40'000; ++i) late += "1,2\n";
+  late.append(detail::most_line_bytes, 'x') += ",3\n4,5\n";
+  check_throws([&] { parse(late); }, {"line 40001", "limit"});
   std::string wide;
   for (Index j = 0; j <= detail::most_table_columns; ++j) wide += "1,";
   check_throws([&] { parse(wide, {.separator = ','}); }, {"limit of 1000000 columns"});

@@ -116,6 +116,8 @@ TEST_CASE("plain doubles are used for easy data and only for that") {
   const Vec y = fitted + random.normal(20'000);
   CHECK(fit(X, y).report().method == Method::plain);
   CHECK(fit(add_bias(X), y, {.intercept = false}).report().method == Method::plain);
+  const Mat wide = random.normal(300, 200);
+  CHECK(fit(wide, wide * random.normal(200) + random.normal(300)).report().method == Method::plain);
   CHECK(fit(X, fitted).report().method == Method::double_word);
   const FitReport hard = fit(random.conditioned(20'000, 6, 1e6), y).report();
   CHECK(hard.method == Method::double_word);

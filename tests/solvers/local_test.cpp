@@ -45,6 +45,19 @@ TEST_CASE("the fast local fit equals the definition, on even, skewed and cluster
   }
 }
 
+TEST_CASE("a gross outlier at the rim of the window costs no digits") {
+  const Vec x = ramp(1000);
+  Vec y = Random(2).normal(1000);
+  y(700) = 1e12;
+  const auto model = fit_local(x, y, {.span = 0.6, .robust_passes = 0});
+  const Vec queries = Vec::LinSpaced(60, 399.05, 405.05);
+  const Vec found = model.predict(queries);
+  for (Index i = 0; i < queries.size(); ++i) {
+    const double truth = by_definition(x, y, model.neighbours(), queries(i));
+    CHECK(std::abs(found(i) - truth) < 1e-9 * (1 + std::abs(truth)));
+  }
+}
+
 TEST_CASE("a long step function is fitted exactly away from its step") {
   const Vec x = ramp(60'000);
   const Vec y = (x.array() < 30'000).cast<double>();

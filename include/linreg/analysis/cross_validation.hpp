@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "linreg/analysis/metrics.hpp"
-#include "linreg/core/dataset.hpp"
 #include "linreg/core/folds.hpp"
+#include "linreg/core/with_dataset.hpp"
 
 namespace linreg {
 

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "linreg/core/dataset.hpp"
 #include "linreg/core/linear_model.hpp"
 #include "linreg/core/names.hpp"
+#include "linreg/core/with_dataset.hpp"
 #include "linreg/preprocessing/pipeline.hpp"
 #include "linreg/solvers/polynomial_model.hpp"
 

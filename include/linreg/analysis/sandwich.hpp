@@ -14,7 +14,6 @@
 #include "linreg/analysis/inference.hpp"
 #include "linreg/analysis/summary_table.hpp"
 #include "linreg/core/projection.hpp"
-#include "linreg/kernels/cross_products.hpp"
 
 namespace linreg {
 
@@ -71,13 +70,7 @@ struct Meat {
     isolated.insert(isolated.end(), other.isolated.begin(), other.isolated.end());
   }
   void add_products(const View<Real>& scores, Real factor) {
-    const StoredColumns<Real> columns(scores, "");
-    const WordMatrix sums =
-        cross_products({columns, no_columns()}, Frame(1 + scores.cols), false, {1});
-    for (Index j = 0; j < scores.cols; ++j) {
-      for (Index i = 0; i < scores.cols; ++i)
-        products(i, j) += factor * sums.at(1 + std::min(i, j), 1 + std::max(i, j));
-    }
+    products += factor * gram_of(scores, {1});
   }
   void add_effects(auto& rows) {
     for (Index k = 0; k < rows.size(); ++k) effects(k) += (rows.q(k) * rows.y()).sum();

@@ -51,14 +51,6 @@ inline std::string statistic_text(double value, int digits = 6) {
   return is_nan(value) ? "NaN" : number_text(value, digits);
 }
 
-/// A name with nothing in it that would break the table's lines, or that a terminal would act on.
-inline std::string printable(std::string name) {
-  std::replace_if(
-      name.begin(), name.end(),
-      [](char c) { return static_cast<unsigned char>(c) < ' ' || c == '\x7F'; }, ' ');
-  return name;
-}
-
 inline std::string coefficient_table(const Summary& s, bool known_variance) {
   using Row = std::array<std::string, 7>;
   const std::string t = known_variance ? "z" : "t";

@@ -40,6 +40,12 @@ inline std::string number_text(double value, int digits = 0) {
                      : std::to_chars(first, last, value, std::chars_format::general, digits).ptr};
 }
 
+/// A user's text with nothing in it that would break a line, or that a terminal would act on.
+inline std::string printable(std::string text) {
+  for (char& c : text) c = static_cast<unsigned char>(c) < ' ' || c == '\x7F' ? ' ' : c;
+  return text;
+}
+
 inline void append(std::string& text, std::string_view part) { text += part; }
 void append(std::string& text, std::integral auto part) { text += std::to_string(part); }
 void append(std::string& text, std::floating_point auto part) {

@@ -4,7 +4,7 @@
 
 #include "linreg/base/errors.hpp"
 #include "linreg/base/floating_point.hpp"
-#include "linreg/kernels/columns.hpp"
+#include "linreg/kernels/dataset.hpp"
 
 namespace linreg::detail {
 

@@ -9,9 +9,9 @@
 #include <span>
 #include <utility>
 
-#include "linreg/core/dataset.hpp"
 #include "linreg/core/measure.hpp"
 #include "linreg/core/merge.hpp"
+#include "linreg/core/with_dataset.hpp"
 
 namespace linreg {
 

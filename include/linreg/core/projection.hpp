@@ -8,13 +8,24 @@
 #include <vector>
 
 #include "linreg/core/linear_function.hpp"
-#include "linreg/kernels/packer.hpp"
+#include "linreg/kernels/cross_products.hpp"
 #include "linreg/kernels/subtract_rows.hpp"
 
 namespace linreg::detail {
 
 /// A row this near to leverage 1 is fitted exactly whatever its y, so its residual says nothing.
 inline constexpr double full_leverage_margin = 1e-8;
+
+/// xᵀx in plain doubles, with the same bits for any number of threads.
+template <class Real>
+Matrix<Real> gram_of(const View<Real>& x, Execution execution) {
+  const StoredColumns<Real> columns(x, "X");
+  const WordMatrix sums =
+      cross_products({columns, no_columns()}, Frame(1 + x.cols), false, execution);
+  return Matrix<Real>::NullaryExpr(x.cols, x.cols, [&](Index i, Index j) {
+    return sums.at(1 + std::min(i, j), 1 + std::max(i, j));
+  });
+}
 
 /// What all blocks share.
 struct Projection {

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "linreg/core/column_spread.hpp"
-#include "linreg/core/dataset.hpp"
 #include "linreg/core/linear_function.hpp"
+#include "linreg/core/with_dataset.hpp"
 
 namespace linreg::detail {
 

@@ -16,8 +16,7 @@ namespace linreg::detail {
 class PanelWorker {
  public:
   PanelWorker(const Dataset& data, const Frame& frame, const Plan& plan, Execution execution)
-      : data_(data),
-        plan_(plan),
+      : plan_(plan),
         execution_(execution),
         packer_(data, frame, plan, execution),
         plane_(plan.form == Form::inner ? packer_.strips() * packer_.strips() * plan.lanes : 0),
@@ -72,7 +71,6 @@ class PanelWorker {
         });
   }
 
-  const Dataset& data_;
   const Plan& plan_;
   Execution execution_;
   Packer packer_;

@@ -5,7 +5,7 @@
 #include <array>
 #include <atomic>
 
-#include "linreg/kernels/columns.hpp"
+#include "linreg/kernels/dataset.hpp"
 #include "linreg/kernels/plan.hpp"
 #include "linreg/kernels/split.hpp"
 

@@ -12,8 +12,8 @@
 #include <utility>
 #include <vector>
 
-#include "linreg/core/dataset.hpp"
 #include "linreg/core/moments.hpp"
+#include "linreg/core/with_dataset.hpp"
 #include "linreg/solvers/dual.hpp"
 
 namespace linreg {

@@ -63,10 +63,11 @@ class LocalSmoother {
     }
     const Index groups = std::ssize(starts);
     starts.push_back(queries);
+    const double scale = ordinary_size();
     parallel_for(execution.team(groups, 3000 * static_cast<double>(queries)), groups,
                  [&](Index group) {
                    smooth_group(starts[static_cast<std::size_t>(group)],
-                                starts[static_cast<std::size_t>(group + 1)], query, out);
+                                starts[static_cast<std::size_t>(group + 1)], query, scale, out);
                  });
   }
 
@@ -120,7 +121,7 @@ class LocalSmoother {
     });
   }
 
-  void smooth_group(Index begin, Index end, const auto& query, double* out) const {
+  void smooth_group(Index begin, Index end, const auto& query, double scale, double* out) const {
     Window window = window_at(query(begin));
     if (query(begin) == query(end - 1))
       return std::fill(out + begin, out + end, directly(query(begin), window));
@@ -164,7 +165,7 @@ class LocalSmoother {
       }
       const double shift = (x - origin) * unit;
       const LineSums line = from_powers(sums, shift, 1 / (window.radius * unit));
-      if (is_reliable(line, sums[2], shift, unit)) {
+      if (is_reliable(line, sums[2], shift, unit, scale)) {
         out[i] = y_origin + value_of(line, unit);
       } else {
         out[i] = sums[2].plain[0] == 0 ? mean_of_nearest(x, window.middle) : directly(x, window);
@@ -210,12 +211,27 @@ class LocalSmoother {
   }
 
   /// Power sums are good to about 1e-14 of their own size, which may dwarf the weighted sums.
-  bool is_reliable(const LineSums& line, const PowerSums& all, double shift, double unit) const {
+  bool is_reliable(const LineSums& line, const PowerSums& all, double shift, double unit, double scale) const {
     if (line.weight <= 1e-4 * all.plain[0]) return false;
     const double mean = line.d / line.weight;
     const double square = line.dd - mean * line.d;
     const bool flat = square < 0.9 * line.weight * (least_spread_ * unit) * (least_spread_ * unit);
-    return flat || square > 1e-6 * (all.plain[2] + (shift * shift + mean * mean) * all.plain[0]);
+    const double extent = all.plain[2] + (shift * shift + mean * mean) * all.plain[0];
+    if (!flat && square <= 1e-6 * extent) return false;
+    // A gross outlier that has little weight leaves more rounding error than effect.
+    const double lever = flat ? 0 : std::abs(mean) * std::sqrt(extent / all.plain[0]) / square;
+    return 1e-6 * all.y_size * (1 / line.weight + lever) <= std::abs(value_of(line, unit)) + scale;
+  }
+
+  /// A size of y that few points exceed: the second largest in a sample.
+  double ordinary_size() const {
+    double largest = 0;
+    double second = 0;
+    for (Index i = 0; i < count_; i += count_ / 64 + 1) {
+      second = std::max(second, std::min(largest, std::abs(points_[i].y)));
+      largest = std::max(largest, std::abs(points_[i].y));
+    }
+    return second;
   }
 
   /// The line's value at d = 0, or the mean if the points are too close together for a slope.

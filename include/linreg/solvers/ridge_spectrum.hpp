@@ -33,12 +33,7 @@ class RidgeSpectrum {
         intercept_(intercept),
         stretch_(units_.penalty_units(standardize).cwiseInverse()) {
     if (!standardize) problem.z.leftCols(stretch_.size()) *= stretch_.asDiagonal();
-    const StoredColumns<Real> rows(problem.x().transposed(), "X");
-    const WordMatrix sums =
-        cross_products({rows, no_columns()}, Frame(1 + rows.cols), false, execution);
-    decompose(Matrix<Real>::NullaryExpr(rows.cols, rows.cols, [&](Index i, Index j) {
-      return sums.at(1 + std::min(i, j), 1 + std::max(i, j));
-    }));
+    decompose(gram_of(problem.x().transposed(), execution));
     effects_ = values_.cwiseSqrt().cwiseProduct(vectors_.transpose() * problem.y());
     rows_.emplace(std::move(problem));
   }

@@ -27,10 +27,8 @@ struct TableFormat {
 inline std::string quoted_cell(std::string_view text) {
   std::size_t length = std::min<std::size_t>(text.size(), 60);
   while (length > 0 && length < text.size() && (text[length] & 0xC0) == 0x80) --length;
-  std::string shown(text.substr(0, length));
-  std::ranges::replace_if(
-      shown, [](char c) { return static_cast<unsigned char>(c) < ' ' || c == '\x7F'; }, ' ');
-  return concat("\"", shown, length < text.size() ? "...\"" : "\"");
+  return concat("\"", printable(std::string(text.substr(0, length))),
+                length < text.size() ? "...\"" : "\"");
 }
 
 class FormatDetector {
