@@ -53,33 +53,50 @@ std::string iso_date(int day) {
   return out.str();
 }
 
-/// The column that was asked for, or the one whose name holds one of `words`.
-Index find_column(const linreg::Table& table, const std::string& asked,
-                  const std::vector<std::string>& words, Index usual, const std::string& option) {
-  if (!asked.empty()) return table.position(asked);
-  if (!table.has_header() && table.columns() == 3) return usual;
-  for (const std::string& word : words) {
-    std::vector<Index> found;
-    for (Index j = 0; j < table.columns(); ++j) {
-      if (CLI::detail::to_lower(table.names()[static_cast<std::size_t>(j)]).find(word) !=
-          std::string::npos)
-        found.push_back(j);
+using Words = std::vector<std::string>;
+
+/// Whether a word of `name`, as in "max_temp" or "MaxTemp", starts with one of `stems`.
+bool mentions(std::string_view name, const Words& stems) {
+  const auto is_lower = [](char c) { return c >= 'a' && c <= 'z'; };
+  const auto is_upper = [](char c) { return c >= 'A' && c <= 'Z'; };
+  for (std::size_t at = 0; at < name.size(); ++at) {
+    if (at > 0 && (is_upper(name[at - 1]) || (is_lower(name[at - 1]) && !is_upper(name[at]))))
+      continue;
+    for (const std::string& stem : stems) {
+      if (linreg::detail::same_letters(name.substr(at, stem.size()), stem)) return true;
     }
-    if (found.size() == 1) return found[0];
-    if (found.size() > 1) break;
   }
-  throw linreg::InvalidInput("cannot tell which column is the " + words[0] + "; name it with " +
-                             option);
+  return false;
+}
+
+/// The column that was asked for, or the only one that mentions the likeliest of the `choices`.
+Index find_column(const linreg::Table& table, const std::string& asked,
+                  const std::vector<Words>& choices, Index usual, const std::string& role) {
+  if (!asked.empty()) return example::find_column(table, asked);
+  if (!table.has_header() && table.columns() == 3) return usual;
+  for (const Words& stems : choices) {
+    const auto matches = [&](const std::string& name) { return mentions(name, stems); };
+    const auto count = std::ranges::count_if(table.names(), matches);
+    if (count == 1) return std::ranges::find_if(table.names(), matches) - table.names().begin();
+    if (count > 1) break;
+  }
+  throw linreg::InvalidInput("cannot tell which column is the " + role + "; name it with --" +
+                             role + "-column");
 }
 
 Series read_series(const Arguments& arguments) {
   linreg::Table table = linreg::read_table(arguments.file, arguments.format);
   const Index date =
-      find_column(table, arguments.date, {"date", "day", "time"}, 0, "--date-column");
+      find_column(table, arguments.date, {Words{"date"}, Words{"day", "time"}}, 0, "date");
   const Index temperature =
-      find_column(table, arguments.temperature, {"temp"}, 1, "--temperature-column");
+      find_column(table, arguments.temperature, {Words{"temp"}}, 1, "temperature");
   const Index load =
-      find_column(table, arguments.load, {"load", "demand", "peak"}, 2, "--load-column");
+      find_column(table, arguments.load, {Words{"load", "demand"}, Words{"peak"}}, 2, "load");
+  const auto name_of = [&](Index j) {
+    return linreg::detail::quoted_cell(table.names()[static_cast<std::size_t>(j)]);
+  };
+  std::cout << "Columns: date " << name_of(date) << ", temperature " << name_of(temperature)
+            << ", load " << name_of(load) << "\n";
   if (arguments.drop_missing) table = table.drop_missing({date, temperature, load});
   if (table.dropped_rows() > 0)
     std::cout << "Dropped " << table.dropped_rows() << " rows with missing values.\n";
@@ -89,10 +106,14 @@ Series read_series(const Arguments& arguments) {
   Series series;
   for (Index i = 0; i < table.rows(); ++i) {
     const auto line = [&](Index row) { return std::to_string(table.line(row)); };
-    if (values(i, 1) <= 0)
+    // No day's high is beyond these, in Celsius, Fahrenheit or kelvin.
+    const bool possible = values(i, 0) > -95 && values(i, 0) < 340;
+    if (!possible || values(i, 1) <= 0) {
       throw linreg::InvalidInput(
           "line " + line(i) +
-          ": the load must be positive; if this is a code for none, declare it with --missing");
+          (possible ? ": the load must be positive" : ": this is no temperature") +
+          "; if it is a code for none, declare it with --missing");
+    }
     const auto [place, is_new] =
         series.insert({static_cast<int>(std::floor(days(i))), {values(i, 0), values(i, 1), i}});
     if (!is_new)
@@ -230,11 +251,11 @@ int main(int argc, char** argv) {
       app.add_option("file", arguments.file, "The series; by default, the bundled synthetic one");
   app.add_option("--temperature", arguments.forecast_temperature,
                  "Tomorrow's high, in the file's unit");
-  app.add_option("--date-column", arguments.date, "The name of the date column");
-  app.add_option("--temperature-column", arguments.temperature,
-                 "The name of the temperature column");
-  app.add_option("--load-column", arguments.load, "The name of the load column");
-  app.add_flag("--drop-missing", arguments.drop_missing, "Leave out days that lack a value");
+  app.add_option("--date-column", arguments.date, "The date column, by name or position");
+  app.add_option("--temperature-column", arguments.temperature, "The temperature column, likewise");
+  app.add_option("--load-column", arguments.load, "The load column, likewise");
+  app.add_flag("--drop-missing,--drop_missing", arguments.drop_missing,
+               "Leave out days that lack a value");
   folders.add_pictures_option(app);
   example::add_table_options(app, arguments.format);
   return example::run(app, argc, argv, [&] {

@@ -39,9 +39,10 @@ for name in "${@:-${all[@]}}"; do
       need_packages "${clang_packages[@]}"
       check "$name" "-O0 -fsanitize=address,undefined -fno-sanitize-recover=all" $clang
       ;;
-    threads)  # LLVM's OpenMP tells the sanitizer of its synchronisation
+    threads)  # Archer tells the sanitizer how OpenMP synchronises
       need_packages "${clang_packages[@]}"
-      TSAN_OPTIONS=ignore_noninstrumented_modules=1 check "$name" "-O1 -fsanitize=thread" $clang
+      OMP_TOOL_LIBRARIES=/usr/lib/llvm-19/lib/libarcher.so TSAN_OPTIONS=ignore_noninstrumented_modules=1 \
+        check "$name" "-O1 -fsanitize=thread" $clang
       ;;
     one-lane) check "$name" "-O0 -DLINREG_NO_VECTOR_EXTENSIONS" $no_openmp ;;
     native) check "$name" "-O2 -march=native -Wno-maybe-uninitialized" ;;

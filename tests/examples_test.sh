@@ -49,7 +49,7 @@ tables() {
   printf 'KIND,"%s"\nb,NA\nb,5\n' "$name" > new.csv
   prints '^2,7\.8919[0-9]*,[0-9.]+,[0-9.]+$' fit_table new.csv --model model.json --drop-missing
   printf 'kind,"%s"\nc,5\n' "$name" > new.csv
-  refuses 'line 2: the model has not seen "c"' fit_table new.csv --model model.json
+  refuses 'line 2, column 0.*"c" is not one of the known' fit_table new.csv --model model.json
   refuses 'overwrite' fit_table odd.csv --target y --save odd.csv
   refuses 'no column is named "z"' fit_table odd.csv --target z
 
@@ -70,14 +70,21 @@ forecast() {
   local data=$source/data/daily_demand.csv
   prints 'Forecast for 2026-01-01 at a high of 30' demand_forecast --temperature 30
   within 'inside the 95%' 92 97
-  tail -n +2 out.txt > sorted.txt
+  tail -n +3 out.txt > sorted.txt
   { echo 'when,high,MW'; tail -n +3 "$data" | sort -t, -k2; } > shuffled.csv
   refuses 'name it with --date-column' demand_forecast shuffled.csv
-  demand_forecast shuffled.csv --temperature 30 --date-column when --temperature-column high --load-column mw | tail -n +2 | cmp - sorted.txt
+  demand_forecast shuffled.csv --temperature 30 --date-column when --temperature-column high --load-column 2 | tail -n +3 | cmp - sorted.txt
   grep -v '^2025-03-0' "$data" > gaps.csv
   prints 'scored on 355 days of 2025' demand_forecast gaps.csv
   { cat "$data"; echo '2023-05-05,20,2'; } > twice.csv
   refuses '2023-05-05 is on both line' demand_forecast twice.csv
+  { echo 'Date,Attempts,MaxTemp,Demand'; tail -n +3 "$data" | sed 's/,/,1,/'; } > named.csv
+  prints 'temperature "MaxTemp", load "Demand"' demand_forecast named.csv
+  sed '1s/Attempts/Solar load/' named.csv > two_loads.csv
+  refuses 'name it with --load-column' demand_forecast two_loads.csv
+  sed '9s/,1,[^,]*,/,1,-99.9,/' named.csv > coded.csv
+  refuses 'line 9: this is no temperature' demand_forecast coded.csv
+  prints 'Dropped 1 rows' demand_forecast coded.csv --missing=-99,9 --drop-missing
   head -n 500 "$data" > short.csv
   refuses 'full calendar year' demand_forecast short.csv
 }

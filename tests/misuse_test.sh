@@ -2,13 +2,19 @@
 # misuse_test.sh COMPILER FLAGS...: wrong arguments fail to compile, briefly and with their cause.
 set -uo pipefail
 
-# Both mistakes go in one file, since parsing Eigen is most of the time.
+# The mistakes go in one file, since parsing Eigen is most of the time.
 errors=$("$@" -std=c++20 -fsyntax-only -x c++ - 2>&1 <<'EOF'
 #include <Eigen/SparseCore>
-#include <linreg/solvers/fit.hpp>
+#include <linreg/linreg.hpp>
 void sparse(const Eigen::SparseMatrix<double>& X, const Eigen::VectorXd& y) { linreg::fit(X, y); }
 void text(const std::vector<std::string>& X, const Eigen::VectorXd& y) { linreg::fit(X, y); }
+void penalty(const Eigen::MatrixXd& X, const Eigen::VectorXd& y) { linreg::fit_ridge(X, y, 0.1); }
+void no_data(const linreg::LinearModel<double>& model) { linreg::summarize(model, linreg::HC3{}); }
+void penalised(const linreg::PenalizedModel<double>& model) { linreg::summarize(model); }
 EOF
-)
+"$@" -std=c++17 -fsyntax-only -x c++ - 2>&1 <<< '#include <linreg/linreg.hpp>')
 echo "$errors"
-grep -q 'use linreg::fit_iterative' <<< "$errors" && grep -q 'dense Eigen' <<< "$errors" && [ "$(wc -l <<< "$errors")" -lt 30 ]
+for cause in 'use linreg::fit_iterative' 'dense Eigen' '{.penalty = 0.1}' 'need the training data' 'only unpenalised' 'needs C++20'; do
+  grep -qF -- "$cause" <<< "$errors" || exit 1
+done
+[ "$(wc -l <<< "$errors")" -lt 60 ]

@@ -55,7 +55,8 @@ struct Arguments {
     }
     app.add_option("--weights", weights,
                    "A column of weights: 1 / variance, up to a common factor");
-    app.add_flag("--drop-missing", drop_missing, "Leave out rows that lack a column in use");
+    app.add_flag("--drop-missing,--drop_missing", drop_missing,
+                 "Leave out rows that lack a column in use");
     example::add_table_options(app, format);
     app.footer(
         "Examples:\n  fit_table wine.csv --target quality --save wine.json\n  fit_table "

@@ -44,6 +44,7 @@ Index for_each_rows(const Arguments& arguments, Layout& layout, const auto& visi
         arguments.drop_missing ? chunk.drop_missing(layout.positions()) : chunk;
     dropped += table.dropped_rows();
     kept += table.rows();
+    layout.learn_labels(table);
     if (table.rows() > 0) visit(layout.numbers(table));
   });
   if (kept == 0) throw linreg::InvalidInput("every row lacks a column in use");

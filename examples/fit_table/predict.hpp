@@ -21,19 +21,6 @@ inline Layout layout_for(const linreg::Features& features, const linreg::Table& 
   return layout;
 }
 
-/// Throws if reading the table added a label to those that the model knows.
-inline void check_labels(const Layout& known, const Layout& seen, const Matrix& x,
-                         const linreg::Table& table) {
-  for (std::size_t j = 0; j < known.inputs.size(); ++j) {
-    if (seen.inputs[j].labels.size() == known.inputs[j].labels.size()) continue;
-    Index row = 0;
-    x.col(static_cast<Index>(j)).maxCoeff(&row);
-    linreg::detail::fail("line ", table.line(row), ": the model has not seen ",
-                         linreg::detail::quoted_cell(seen.inputs[j].labels.back()), " in column ",
-                         linreg::detail::quoted_cell(known.inputs[j].name));
-  }
-}
-
 /// Rows are numbered from 1, and those that are dropped leave gaps in the numbers.
 inline std::vector<Index> complete_rows(const linreg::Table& table, const Layout& layout,
                                         Index before) {
@@ -52,13 +39,11 @@ void predict_with(const linreg::Pipeline<Model>& pipeline, const Arguments& argu
   Index rows_before = 0;
   Index dropped = 0;
   for_each_chunk(arguments, [&](const linreg::Table& chunk) {
-    Layout known = layout_for(pipeline.features(), chunk);
-    if (!arguments.weights.empty()) known.weights = find_column(chunk, arguments.weights);
-    Layout layout = known;
+    Layout layout = layout_for(pipeline.features(), chunk);
+    if (!arguments.weights.empty()) layout.weights = find_column(chunk, arguments.weights);
     const linreg::Table table =
         arguments.drop_missing ? chunk.drop_missing(layout.positions()) : chunk;
     const Rows rows = layout.numbers(table);
-    check_labels(known, layout, rows.x, table);
 
     linreg::Interval<double> found{pipeline.predict(rows.x), {}, {}};
     bool with_interval = false;

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 #include <iostream>
-#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -14,6 +14,7 @@
 
 namespace fit_table {
 
+using example::find_column;
 using linreg::Index;
 using Matrix = linreg::Matrix<double>;
 using Vector = linreg::Vector<double>;
@@ -35,14 +36,6 @@ void for_each_chunk(const Arguments& arguments, const auto& visit) {
                 << done * 5 / 2 << "%";
   }
   if (shown) std::cerr << "\r\033[K";
-}
-
-/// A name, or failing that a position.
-inline Index find_column(const linreg::Table& table, const std::string& name) {
-  const bool is_number =
-      !name.empty() && name.size() < 8 && std::ranges::all_of(name, linreg::detail::is_digit);
-  return is_number && std::ranges::count(table.names(), name) == 0 ? table.position(std::stoi(name))
-                                                                   : table.position(name);
 }
 
 struct Input {
@@ -73,8 +66,7 @@ struct Layout {
     return all;
   }
 
-  /// A label that has not been seen before is added to its input's.
-  Rows numbers(const linreg::Table& table) {
+  Rows numbers(const linreg::Table& table) const {
     Rows rows{Matrix(table.rows(), inputs.size()), target ? table.column(*target) : Vector(),
               weights ? table.column(*weights) : Vector()};
     for (Index i = 0; i < rows.weights.size(); ++i) {
@@ -83,24 +75,21 @@ struct Layout {
                                    ": the weight is negative");
     }
     Index j = 0;
-    for (Input& input : inputs)
-      rows.x.col(j++) = input.is_category ? codes(table.categories(input.position), input.labels)
+    for (const Input& input : inputs)
+      rows.x.col(j++) = input.is_category ? table.codes(input.position, input.labels)
                                           : table.column(input.position);
     return rows;
   }
 
- private:
-  static Vector codes(const linreg::Categories& found, std::vector<std::string>& labels) {
-    std::map<std::string, double> known;
-    for (const std::string& label : labels) known.emplace(label, known.size());
-    std::vector<double> code_of;
-    for (const std::string& level : found.levels) {
-      const auto [place, is_new] = known.emplace(level, known.size());
-      if (is_new) labels.push_back(level);
-      code_of.push_back(place->second);
+  /// Adds the labels that are new in this table to their inputs'.
+  void learn_labels(const linreg::Table& table) {
+    for (Input& input : inputs) {
+      if (!input.is_category) continue;
+      const std::set<std::string> known(input.labels.begin(), input.labels.end());
+      for (const std::string& level : table.categories(input.position).levels) {
+        if (!known.contains(level)) input.labels.push_back(level);
+      }
     }
-    return found.codes.unaryExpr(
-        [&](double own) { return code_of[static_cast<std::size_t>(own)]; });
   }
 };
 
@@ -118,11 +107,23 @@ inline Layout choose_layout(const Arguments& arguments, const linreg::Table& hea
   const auto use = [&](Index j) {
     if (j == layout.target)
       throw linreg::InvalidInput("the target, " + name_of(j) + ", cannot also be a feature");
-    if (std::ranges::count(layout.inputs, j, &Input::position) == 0)
-      layout.inputs.push_back({name_of(j), j, std::ranges::count(categories, j) > 0});
+    if (std::ranges::count(layout.inputs, j, &Input::position) > 0) return;
+    if (!arguments.save.empty() && std::ranges::count(head.names(), name_of(j)) > 1) {
+      linreg::detail::fail("several columns are named ", linreg::detail::quoted_cell(name_of(j)),
+                           ", and a saved model finds its columns by name");
+    }
+    layout.inputs.push_back({name_of(j), j, std::ranges::count(categories, j) > 0});
   };
 
-  for (const std::string& name : arguments.features) use(find_column(head, name));
+  for (const std::string& name : arguments.features) {
+    const Index j = find_column(head, name);
+    if (std::ranges::count(categories, j) == 0 && !head.is_numeric(j) &&
+        head.drop_missing({j}).rows() > 0) {
+      linreg::detail::fail("column ", linreg::detail::quoted_cell(name_of(j)),
+                           " holds text; name it in --categories too");
+    }
+    use(j);
+  }
   for (Index j = 0; j < head.columns() && arguments.features.empty(); ++j) {
     if (j == layout.target || j == layout.weights || std::ranges::count(categories, j) > 0)
       continue;

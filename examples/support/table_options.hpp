@@ -1,11 +1,23 @@
-// The options that settle an ambiguous file, as command-line arguments.
+// Tables on a command line: their columns, and the options that settle an ambiguous file.
 #pragma once
 
 #include <CLI/CLI.hpp>
 #include <linreg/io/table.hpp>
+#include <optional>
 #include <string>
+#include <vector>
 
 namespace example {
+
+inline void declare_missing(const std::string& code, linreg::TableOptions& options) {
+  if (std::ranges::none_of(code, linreg::detail::is_digit))
+    return options.missing_texts.push_back(code);
+  const std::optional<double> number = linreg::detail::DecimalMark{}.read(code);
+  if (!number)
+    throw CLI::ValidationError("--missing",
+                               code + " is not one clear number; give the option once for each");
+  options.missing.push_back(*number);
+}
 
 inline void add_table_options(CLI::App& app, linreg::TableOptions& options) {
   CLI::App& group =
@@ -36,15 +48,31 @@ inline void add_table_options(CLI::App& app, linreg::TableOptions& options) {
           "Which comes first")
       ->check(CLI::IsMember({"day", "month"}));
   group.add_option_function<bool>(
+      "--comments", [&](bool are) { options.comments = are; },
+      "Whether lines that start with # are comments: true or false");
+  group.add_option_function<bool>(
       "--totals-row,--totals_row", [&](bool has) { options.totals_row = has; },
-      "Whether to leave out the last row, as totals: true or false");
+      "Whether to leave out rows of totals or means: true or false");
   group.add_option("--skip-lines,--skip_lines", options.skip_lines, "Lines to ignore at the top");
   group.add_option("--skip-rows,--skip_rows", options.skip_rows, "Rows to ignore after the header");
+  group.add_option("--skip-last-rows,--skip_last_rows", options.skip_last_rows,
+                   "Rows to ignore at the end");
   group
-      .add_option("--missing", options.missing,
-                  "Numbers that stand for a missing value, as in --missing=-9.99,-1")
-      ->delimiter(',')
+      .add_option_function<std::vector<std::string>>(
+          "--missing",
+          [&](const std::vector<std::string>& codes) {
+            for (const std::string& code : codes) declare_missing(code, options);
+          },
+          "A number or a word that stands for a missing value, as in --missing=-9.99 --missing=M")
       ->allow_extra_args(false);
+}
+
+/// A column by its name or, failing that, by its position.
+inline linreg::Index find_column(const linreg::Table& table, const std::string& name) {
+  const bool is_number =
+      !name.empty() && name.size() < 8 && std::ranges::all_of(name, linreg::detail::is_digit);
+  return is_number && std::ranges::count(table.names(), name) == 0 ? table.position(std::stoi(name))
+                                                                   : table.position(name);
 }
 
 }  // namespace example

@@ -1,6 +1,10 @@
 // All of linreg but the optional headers: io/table.hpp, io/json.hpp and mpi.hpp.
 #pragma once
 
+#if !defined(__cpp_concepts)
+#error "linreg needs C++20: compile with -std=c++20"
+#else
+
 #include "linreg/analysis/cross_validation.hpp"
 #include "linreg/analysis/diagnostics.hpp"
 #include "linreg/analysis/intervals.hpp"
@@ -27,3 +31,5 @@
 #include "linreg/solvers/quantile.hpp"
 #include "linreg/solvers/ridge.hpp"
 #include "linreg/solvers/rolling.hpp"
+
+#endif

@@ -93,6 +93,30 @@ TEST_CASE("a weighted model needs weights again") {
                     prediction_interval(fit(small_x, small_y), small_x).upper) < 1e-13);
 }
 
+TEST_CASE("rows other than the training data are refused, and those of a hard fit are not") {
+  Random random(9);
+  const Mat X = random.normal(50, 2);
+  const Vec y = X.col(0) * 3 + random.normal(50);
+  const auto model = fit(X, y);
+  const Mat swapped = X.rowwise().reverse();
+  const Vec w = random.uniforms(50, 1, 3);
+  check_throws([&] { summarize(model, swapped, y, HC3{}); }, {"was fitted to"});
+  check_throws([&] { summarize(model, X, 2 * y, NeweyWest{}); }, {"was fitted to"});
+  check_throws([&] { diagnose(model, X, y, w); }, {"was fitted to"});
+
+  for (const double kappa : {1.0, 1e5, 1e10}) {
+    const Mat hard = random.conditioned(50, 5, kappa).array() + 1e12 / (kappa * kappa);
+    for (const double noise : {0.0, 1e-9, 1.0}) {
+      const Vec target = hard * random.normal(5) + noise * y;
+      const Eigen::VectorXf narrow = target.cast<float>();
+      CHECK(std::abs(diagnose(fit(hard, target), hard, target).leverage.sum() - 6) < 1e-3);
+      CHECK_NOTHROW(diagnose(fit(hard, narrow, w, {.intercept = false}), hard, narrow, w));
+    }
+  }
+  CHECK(prediction_interval(model, {1, 2}).upper ==
+        prediction_interval(model, Eigen::RowVector2d(1, 2)).upper);
+}
+
 TEST_CASE("known variances are not rescaled by the residuals") {
   const auto model = fit(small_x, small_y, Vec::Constant(6, 4));
   const Summary s = summarize(model, KnownVariance{});

@@ -77,6 +77,7 @@ TEST_CASE("rows that lack a column in use can be dropped, and are counted") {
   CHECK(kept.dropped_rows() == 4);
   CHECK(kept.column("b") == vec({2, 10}));
   CHECK(kept.line(1) == 7);
+  CHECK(parse("a,b\n1,2\nM,3\n4,5\n", {.missing_texts = {"M"}}).drop_missing().rows() == 2);
 }
 
 TEST_CASE("an ambiguous file names the place, the cause and the option that settles it") {
@@ -86,6 +87,8 @@ TEST_CASE("an ambiguous file names the place, the cause and the option that sett
   CHECK(parse(thousands, {.decimal = '.'}).column("a") == vec({1234, 2500}));
   CHECK(parse(thousands, {.decimal = ','}).column("a") == vec({1.234, 2.5}));
   check_throws([] { parse("a;b\n1.234;0,5\n").column("a"); }, {"decimal"});
+  check_throws([] { parse("a;b\n987;1\n1.234;2\n").column("a"); }, {"line 3", "decimal"});
+  CHECK(parse("a;b\n0.987;1\n1.234;2\n").column("a") == vec({0.987, 1.234}));
 
   const char* const totals = "name,n\nx,1\ny,2\nTotal,3\n";
   check_throws([&] { parse(totals); }, {"line 4, column 0", "totals_row"});
@@ -101,7 +104,81 @@ TEST_CASE("an ambiguous file names the place, the cause and the option that sett
   check_throws([&] { parse(years); }, {"line 1", "header"});
   CHECK(parse(years, {.header = true}).column("2019")(0) == 1.5);
   check_throws([] { parse("load\n1,5\n2,25\n"); }, {"line 2", "separator"});
+  check_throws([] { parse("load\n1 234\n2 345\n"); }, {"line 2", "separator"});
   CHECK(parse("load\n1,5\n2,25\n", {.separator = ';'}).column(0) == vec({1.5, 2.25}));
+}
+
+TEST_CASE("totals and means are noticed above notes, among the rows, and by their numbers") {
+  const std::string rows = "name,x,y\na,1,2\nb,2,4\nc,3,7\nd,4,8\ne,5,9\n";
+  for (const char* end : {"Total,15,30\n\nSource: ONS,,\n", "Total,15,30\nMean,3,6\n",
+                          "Average,3,6\n", ",15,6\n", "Total revenue,15,\n", "All,15,6.0\n"}) {
+    CAPTURE(end);
+    check_throws([&] { parse(rows + end); }, {"line 7", "totals_row"});
+    CHECK(parse(rows + end, {.totals_row = true}).drop_missing({"x"}).column("x") == ramp(5, 1));
+  }
+  std::string subtotals = rows + "Subtotal,15,30\n";
+  for (int i = 0; i < 20; ++i) subtotals += "f,1,1\n";
+  check_throws([&] { parse(subtotals); }, {"line 7", "totals_row"});
+  CHECK(parse(subtotals, {.totals_row = true}).rows() == 25);
+  CHECK(parse(rows + "Average,1,9\nTotal Recall,2,2\n").rows() == 7);
+
+  check_throws([&] { parse(rows + "(5 rows)\n").column("x"); }, {"line 7", "skip_last_rows to 1"});
+  CHECK(parse(rows + "(5 rows)\n", {.skip_last_rows = 1}).column("x") == ramp(5, 1));
+}
+
+TEST_CASE("numbers that name the columns never pass for a row") {
+  for (const char* text :
+       {"Country,2000,2005,2010\nA,1.5,2.5,3.5\nB,2.5,3.1,4\n", "id,2019\nA,1.5\nB,2.5\n",
+        "Country,2020,2019\nA,15,2500000\nB,900000,3\n",
+        "sample,400,410.5,420\na,0.1,0.2,0.3\nb,0.2,0.3,0.5\n", "0,1,2\n5,2,3\n7,4,9\n",
+        "0,1\n5.0,2.5\n7.2,4.4\n"}) {
+    CAPTURE(text);
+    check_throws([&] { parse(text); }, {"line 1", "header"});
+  }
+  CHECK(parse(",0\n0,1.5\n1,2.5\n").column("0") == vec({1.5, 2.5}));
+  for (const char* text :
+       {"0,1\n1,3\n2,5\n", "1999,2000\n2000,2001\n2001,2003\n", "2104,3\n1600,3\n2400,4\n"})
+    CHECK(parse(text).rows() == 3);
+}
+
+TEST_CASE("a line that starts with # is a comment, unless it could be a row") {
+  for (const char* text :
+       {"id,x\n#1,1\n#2,2\nA3,3\n", "id,x\n1,1\n####,2\n3,3\n", "id;x\n1;1\n#WERT!;2\n3;3"}) {
+    CAPTURE(text);
+    check_throws([&] { parse(text); }, {"column 0", "comments"});
+    CHECK(parse(text, {.comments = false}).column("x") == ramp(3, 1));
+    CHECK(parse(text, {.comments = true}).rows() < 3);
+  }
+  CHECK(parse("a,x\n1,1\n#5,7\n# b,8\n#note\n2,2\n").column("x") == ramp(2, 1));
+  for (const char* text :
+       {"# made by NumPy\n# n x\n7 1\n8 2\n", "#,x\n7,1\n8,2\n", "#n\tx\n7\t1\n8\t2\n"})
+    CHECK(parse(text).column("x") == ramp(2, 1));
+}
+
+TEST_CASE("one odd row does not decide the form of a file") {
+  const Table remark = parse("site,x,y,\nA,1,2,\nB,2,4,\nD,,,broken\nE,3,9,\n");
+  CHECK(remark.drop_missing({"x"}).column("x") == ramp(3, 1));
+  for (const char* text :
+       {"x y\n1 2\n2 4\n3 7\nNA NA\n", "x;y\n1,0;2,5\n2,0;4,1\n3,0;7,2\nQuelle: DWD, 2020\n"})
+    CHECK(parse(text).drop_missing({"y"}).column("x") == ramp(3, 1));
+}
+
+TEST_CASE("R's header, which has no name for the row labels, lines up with its columns") {
+  for (const char* text :
+       {"\"x\" \"y\"\n\"1\" 1 5\n\"2\" 2 6\n", "\"x\"\t\"y\"\n\"Ford\"\t1\t5\n\"Fiat\"\t2\t6\n",
+        "\"x\"\n\"1\" 1\n\"2\" 2\n"}) {
+    CAPTURE(text);
+    CHECK(parse(text).names()[0].empty());
+    CHECK(parse(text).column("x") == ramp(2, 1));
+  }
+  check_throws([] { parse("city,t\nRome,21,5\nOslo,3,2\n").column("t"); }, {"line 2", "3 values"});
+}
+
+TEST_CASE("new rows get the codes of the training rows' categories") {
+  const Categories trained = parse("c,y\nred,1\nblue,2\ngreen,4\n").categories("c");
+  CHECK(parse("c,y\nred,0\ngreen,0\n").codes("c", trained.levels) == vec({2, 1}));
+  check_throws([&] { parse("c,y\nred,0\npink,0\n").codes("c", trained.levels); },
+               {"line 3", "pink"});
 }
 
 TEST_CASE("dates are days since 1970, in any order that the file settles") {

@@ -31,7 +31,7 @@ TEST_CASE("a model predicts many rows or one") {
   CHECK(relative_error(model.predict(rows.row(0)), 321) < 1e-14);
   CHECK(relative_error(model.predict({10, 100}), 321) < 1e-14);
   CHECK(relative_error(fit(small_x, small_y).predict(35), 31.4) < 1e-14);
-  check_throws([&] { model.predict(small_x); }, {"X has 1 columns", "2"});
+  check_throws([&] { model.predict(small_x); }, {"X has 1 column,", "2"});
 }
 
 TEST_CASE("several targets are fitted as each would be alone") {

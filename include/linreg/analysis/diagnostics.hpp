@@ -54,10 +54,19 @@ Diagnostics diagnose(const LinearModel<Scalar>& model, const Dataset& data) {
   Diagnostics result{per_row(), per_row(), per_row(), per_row(),
                      inflation_factors(model.factor().root)};
 
-  const auto totals = sum_projected(
+  struct Totals {
+    double held_out = 0;  ///< the sum of the squared errors
+    ResidualTally residuals;
+
+    void operator+=(const Totals& other) {
+      held_out += other.held_out;
+      residuals += other.residuals;
+    }
+  };
+  const Totals totals = sum_projected(
       Projection(data, model.affine(), model.factor().root),
       [&](auto& rows, Index start, Index count) {
-        Eigen::Array2d sums(0, 0);  // of the squared held-out errors, and of the weights
+        Totals sums;
         rows.for_blocks(start, count, [&](Index first) {
           auto leverage = result.leverage.segment(first, rows.rows()).array();
           auto rest = rows.leverage();
@@ -73,11 +82,13 @@ Diagnostics diagnose(const LinearModel<Scalar>& model, const Dataset& data) {
               (held_out * unit).square() * leverage * (scale.residual_df / scale.parameters);
           result.studentized.segment(first, rows.rows()) =
               share * std::sqrt(df_without) / (rest - share.square()).abs().sqrt();
-          sums += Eigen::Array2d(held_out.square().sum(), rows.root_weight().square().sum());
+          sums.held_out += held_out.square().sum();
+          sums.residuals.add(rows, ResidualTally::unit_of(model));
         });
         return sums;
       });
-  result.leave_one_out_error = totals(0) / totals(1);
+  totals.residuals.check_against(model);
+  result.leave_one_out_error = totals.held_out / totals.residuals.weight;
 
   const Vector<double> weights =
       data.weights == nullptr ? Vector<double>() : copy_of<Vector<double>>(*data.weights);

@@ -1,6 +1,7 @@
 // What the statistics need of a model, whether it is linear, a polynomial or a pipeline (internal).
 #pragma once
 
+#include <cmath>
 #include <string>
 #include <vector>
 
@@ -113,6 +114,42 @@ struct FitScale {
         residual_sd(!model.factor().decayed && rows > parameters
                         ? model.variation().residual / std::sqrt(rows - parameters)
                         : not_a_number) {}
+};
+
+/// What a pass over the rows finds of their residuals, which shows whether they are the fit's own.
+struct ResidualTally {
+  double squares = 0;  ///< of the residuals times `unit_of(model)`
+  double weight = 0;
+
+  template <class Scalar>
+  static double unit_of(const LinearModel<Scalar>& model) {
+    return normalizer(std::hypot(model.variation().residual, model.variation().explained));
+  }
+  void add(auto& rows, double unit) {
+    squares += (rows.residual() * unit).square().sum();
+    weight += rows.root_weight().square().sum();
+  }
+  void operator+=(const ResidualTally& other) {
+    squares += other.squares;
+    weight += other.weight;
+  }
+
+  template <class Scalar>
+  void check_against(const LinearModel<Scalar>& model) const {
+    const auto& function = model.affine();
+    const auto terms =
+        static_cast<double>(std::abs(function.level) +
+                            function.slopes().cwiseProduct(function.centre()).cwiseAbs().sum());
+    const double unit = unit_of(model);
+    // Far above what rounding the rows, and summing their terms in doubles, can do.
+    const double noise = 1e-12 * (model.report().condition * static_cast<double>(model.columns()) +
+                                  terms * unit * std::sqrt(weight));
+    const double own = model.variation().residual * unit;
+    if (is_finite(squares) && std::abs(std::sqrt(squares) - own) <= 1e-4 * own + noise) return;
+    fail("these rows leave residuals of norm ", number_text(std::sqrt(squares) / unit, 6),
+         ", but the fit's have ", number_text(model.variation().residual, 6),
+         "; pass the X, y and weights that the model was fitted to");
+  }
 };
 
 /// Calls `use(dataset)` on the model's training data, after checking that it can be that.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <concepts>
+#include <initializer_list>
 #include <optional>
 
 #include "linreg/analysis/inference.hpp"
@@ -76,7 +77,19 @@ auto prediction_interval(const Model& model, const Data& X, double level = 0.95,
                                                     [](Index, Index) { return 1.0; });
 }
 
-/// Likewise for new rows with these weights, on the scale of the training weights.
+/// Either interval at one row, as in `prediction_interval(model, {40, 3.3})`.
+template <LeastSquaresModel Model>
+auto confidence_interval(const Model& model, std::initializer_list<double> row,
+                         double level = 0.95) {
+  return confidence_interval(model, detail::row_of(row), level);
+}
+template <LeastSquaresModel Model>
+auto prediction_interval(const Model& model, std::initializer_list<double> row,
+                         double level = 0.95) {
+  return prediction_interval(model, detail::row_of(row), level);
+}
+
+/// For new rows with these weights, on the scale of the training weights.
 template <LeastSquaresModel Model, DenseData Data, DenseData WData>
 auto prediction_interval(const Model& model, const Data& X, const WData& weights,
                          double level = 0.95, VarianceKind known = std::nullopt) {

@@ -64,11 +64,13 @@ Summary summarize(const Model& model, const XData& X, const YData& y, const WDat
   const double unit = detail::normalizer(fit.variation().residual);
   const detail::Meat<double> meat =
       detail::with_training_data(model, X, y, weights, [&](const detail::Dataset& data) {
-        return detail::meat_of<double>({detail::Projection(data, fit.affine(), fit.factor().root),
-                                        detail::FitScale(fit), unit, s},
-                                       kind);
+        return detail::meat_of<double>(
+            {detail::Projection(data, fit.affine(), fit.factor().root), detail::FitScale(fit), unit,
+             detail::ResidualTally::unit_of(fit), s},
+            kind);
       });
 
+  meat.residuals.check_against(fit);
   const std::vector<Index> undefined = detail::resting_on(meat.isolated, parameters.root);
   const bool has_residuals = !detail::is_nan(s.residual_sd) && s.residual_sd > 0;
   for (std::size_t k = 0; k < undefined.size() && has_residuals; ++k) {
@@ -91,6 +93,22 @@ template <LeastSquaresModel Model, DenseData XData, DenseData YData, RobustError
 Summary summarize(const Model& model, const XData& X, const YData& y, const Kind& kind,
                   const SummaryOptions& options = {}) {
   return summarize(model, X, y, detail::Unweighted{}, kind, options);
+}
+
+// These give common mistakes one line of explanation, in place of a list of candidates.
+
+template <LeastSquaresModel Model, RobustErrors Kind>
+Summary summarize(const Model& /*model*/, const Kind& /*kind*/) {
+  static_assert(!RobustErrors<Kind>,
+                "robust errors need the training data: summarize(model, X, y, kind)");
+  return {};
+}
+
+template <class Model>
+  requires(!LeastSquaresModel<Model> && requires(const Model& model) { model.predict(0.0); })
+Summary summarize(const Model& /*model*/, const auto&... /*rest*/) {
+  static_assert(LeastSquaresModel<Model>, "only unpenalised least squares has these statistics");
+  return {};
 }
 
 }  // namespace linreg

@@ -55,11 +55,22 @@ struct Clustered {
 
 namespace detail {
 
+/// The scale of the scores and the degrees of freedom, as each kind of errors finds or changes
+/// them.
+struct Sandwich {
+  const Projection& projection;
+  FitScale scale;
+  double unit;  ///< multiplies the residuals
+  double tally_unit;
+  Summary& summary;
+};
+
 template <class Real>
 struct Meat {
   Matrix<Real> products;
   Vector<Real> effects;                ///< Qᵀy: the fit, in the orthonormal basis
   std::vector<Vector<Real>> isolated;  ///< the coordinates of rows with leverage 1
+  ResidualTally residuals;
 
   explicit Meat(Index size = 0)
       : products(Matrix<Real>::Zero(size, size)), effects(Vector<Real>::Zero(size)) {}
@@ -67,23 +78,16 @@ struct Meat {
   void operator+=(const Meat& other) {
     products += other.products;
     effects += other.effects;
+    residuals += other.residuals;
     isolated.insert(isolated.end(), other.isolated.begin(), other.isolated.end());
   }
   void add_products(const View<Real>& scores, Real factor) {
     products += factor * gram_of(scores, {1});
   }
-  void add_effects(auto& rows) {
+  void add_effects(auto& rows, const Sandwich& sandwich) {
+    residuals.add(rows, sandwich.tally_unit);
     for (Index k = 0; k < rows.size(); ++k) effects(k) += (rows.q(k) * rows.y()).sum();
   }
-};
-
-/// The scale of the scores and the degrees of freedom, as each kind of errors finds or changes
-/// them.
-struct Sandwich {
-  const Projection& projection;
-  FitScale scale;
-  double unit;  ///< multiplies the residuals
-  Summary& summary;
 };
 
 template <class Real, int Kind>
@@ -95,7 +99,7 @@ Meat<Real> meat_of(const Sandwich& sandwich, Heteroskedastic<Kind> /*kind*/) {
         Matrix<Real> scores(std::min(count, 4 * Projection::block), rows.size());
         Index filled = 0;
         rows.for_blocks(start, count, [&](Index first) {
-          meat.add_effects(rows);
+          meat.add_effects(rows, sandwich);
           auto residual = rows.residual();
           residual *= sandwich.unit;
           if constexpr (Kind >= 2) {
@@ -175,7 +179,7 @@ Meat<Real> meat_of(const Sandwich& sandwich, const NeweyWest& kind) {
         while (before > 0 && filled > 0) filled -= counts(--before) ? 1 : 0;
         rows.for_blocks(before, start - before, append);
         rows.for_blocks(start, count, [&](Index first) {
-          meat.add_effects(rows);
+          meat.add_effects(rows, sandwich);
           append(first);
           if (filled >= lags + room) flush();
         });
@@ -198,7 +202,7 @@ Meat<Real> meat_of(const Sandwich& sandwich, const Clustered& kind) {
       rows.size(), *std::max_element(kind.groups.begin(), kind.groups.end()) + 1);
   Vector<Real> present = Vector<Real>::Zero(sums.cols());
   rows.for_blocks(0, count, [&](Index first) {
-    meat.add_effects(rows);
+    meat.add_effects(rows, sandwich);
     for (Index i = 0; i < rows.rows(); ++i) {
       if (rows.root_weight()(i) == 0) continue;
       const Index group = kind.groups[static_cast<std::size_t>(first + i)];

@@ -82,7 +82,7 @@ Summary describe_fit(const LinearModel<Scalar>& model, const Parameters& paramet
     s.log_likelihood =
         (constant - scale.rows * (1 + 2 * std::log(residual) - std::log(scale.rows))) / 2;
   } else if (scale.rows > scale.parameters) {
-    s.notes.emplace_back("The fit is exact, so t, p and the likelihood are undefined.");
+    s.notes.emplace_back("The fit is exact, so the t tests and the likelihood are undefined.");
   }
   const double estimated = scale.parameters + (known_variance ? 0 : 1);
   s.aic = 2 * estimated - 2 * s.log_likelihood;

@@ -17,7 +17,12 @@ inline void check_same_rows(Index rows, const char* name, Index other_rows, cons
 }
 
 inline void check_columns(Index cols, const char* name, Index expected) {
-  if (cols != expected) fail(name, " has ", cols, " columns, but ", expected, " are expected");
+  if (cols == expected) return;
+  if (cols != 1)
+    fail(name, " has ", cols, " columns, but ", expected, expected == 1 ? " is" : " are",
+         " expected");
+  fail(name, " has 1 column, but ", expected,
+       " are expected; a vector is a column, so give one row as {a, b} or as an Eigen row vector");
 }
 
 [[noreturn]] inline void fail_on_value(double value, const char* name, Index row, Index col) {

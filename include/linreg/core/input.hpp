@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <initializer_list>
 #include <iterator>
 #include <type_traits>
 #include <vector>
@@ -95,6 +96,11 @@ auto map_of(const View<Scalar>& x) {
   using Stride = Eigen::Stride<Eigen::Dynamic, Eigen::Dynamic>;
   return Eigen::Map<const Matrix<Scalar>, 0, Stride>(x.data, x.rows, x.cols,
                                                      Stride(x.col_stride, x.row_stride));
+}
+
+template <class Scalar>
+auto row_of(std::initializer_list<Scalar> values) {
+  return Eigen::Map<const RowVector<Scalar>>(values.begin(), std::ssize(values));
 }
 
 template <class Result, class Scalar>

@@ -48,7 +48,9 @@ inline void replace_file(const std::filesystem::path& path, const std::string& t
 auto read_saved(const std::filesystem::path& path, const auto& read) {
   std::error_code error;
   std::ifstream in(path, std::ios::binary);
-  if (!in || std::filesystem::is_directory(path, error)) fail("cannot open ", path.string());
+  if (!in || std::filesystem::is_directory(path, error))
+    fail("cannot open ", path.string(),
+         std::filesystem::exists(path, error) ? "" : ": there is no such file");
   try {
     const Json json = Json::parse(in);
     const Node root(json, "");

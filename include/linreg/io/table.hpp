@@ -105,6 +105,7 @@ class TableReader {
   static void check_options(const TableOptions& options) {
     detail::check_at_least(options.skip_lines, 0, "skip_lines");
     detail::check_at_least(options.skip_rows, 0, "skip_rows");
+    detail::check_at_least(options.skip_last_rows, 0, "skip_last_rows");
     if (options.decimal && options.decimal != '.' && options.decimal != ',')
       detail::fail("decimal must be '.' or ','");
     if (options.separator && std::string_view("\"\r\n#.+-eE0123456789").find(*options.separator) !=
@@ -133,8 +134,10 @@ class TableReader {
       const bool last_try = at_end_ || std::ssize(text_) >= detail::most_line_bytes;
       if (!last_try && detail::count_lines(rest) < 3) continue;
       const std::optional<char> given = format_->options.separator;
-      const detail::Sample sample = given ? detail::Sample(rest, at_end_, *given)
-                                          : detail::sample_with_best_separator(rest, at_end_);
+      const bool comments = format_->options.comments != false;
+      const detail::Sample sample =
+          given ? detail::Sample(rest, at_end_, *given, comments)
+                : detail::sample_with_best_separator(rest, at_end_, comments);
       if (!last_try && sample.size() < (std::ssize(text_) > 16 * head ? 3 : enough_records))
         continue;
       if (sample.size() > 0)
@@ -142,7 +145,7 @@ class TableReader {
       if (!at_end_) fail_on_length(1 + detail::count_lines(text_));
       detail::fail(format_->source,
                    rest.find('"') == rest.npos
-                       ? "there is no table: the text is empty, or only comments"
+                       ? "there is no table: the text is empty, or only comments and skipped lines"
                        : "there is no table: it is empty, or its first quote never closes");
     }
   }
@@ -162,21 +165,27 @@ class TableReader {
     }
     std::vector<detail::TableRow> rows = detail::join_rows(storage->parts, format_->columns());
 
-    // The last row may be cut short, or be the totals, so it waits for the next chunk.
-    const char* const held = at_end_ || rows.empty() ? nullptr : rows.back().text;
-    if (!at_end_ && rows.size() < 2) return std::nullopt;
-    if (!at_end_) rows.pop_back();
+    // The last rows may be cut short, or be totals or notes, so they wait for the next chunk.
+    const Index waiting = std::min(format_->options.skip_last_rows, std::ssize(rows)) +
+                          (at_end_ ? 0 : detail::TotalsCheck::last_rows + 1);
+    if (!at_end_ && std::ssize(rows) <= waiting) return std::nullopt;
+    const char* const held = at_end_ ? text_.data() + text_.size() : (rows.end() - waiting)->text;
+    for (const detail::ParsedPart& part : storage->parts) {
+      if (part.row_in_comment == nullptr || part.row_in_comment >= held) continue;
+      const detail::TableRow row(part.row_in_comment);
+      detail::fail(storage->place(row, 0),
+                   "this line starts with #, but has the form of a row; set the "
+                   "option comments to true to leave such lines out, or to false to read them");
+    }
+    rows.erase(rows.end() - waiting, rows.end());
     const Index skipped = std::min(rows_to_skip_, std::ssize(rows));
     rows.erase(rows.begin(), rows.begin() + skipped);
-    const std::optional<bool> totals = format_->options.totals_row;
-    if (at_end_ && !rows.empty() && !totals) totals_.check(*storage, rows);
-    if (at_end_ && !rows.empty() && totals == true) rows.pop_back();
+    totals_.apply(*storage, rows, at_end_);
 
     rows_to_skip_ -= skipped;
     storage->bytes = std::move(bytes_);
     finished_ = at_end_;
     if (!at_end_) {
-      totals_.pass(rows, format_->columns());
       advance_to(held);
       bytes_ = std::make_unique_for_overwrite<char[]>(text_.size());
       text_ = {bytes_.get(), std::ranges::copy(text_, bytes_.get()).out};

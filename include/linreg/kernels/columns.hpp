@@ -80,7 +80,7 @@ class StoredColumns final : public Columns {
 };
 
 /// Stands for y where there is none.
-inline StoredColumns<double> no_columns() { return {{}, ""}; }
+inline StoredColumns<double> no_columns() { return {{nullptr, 0, 0, 0, 0}, ""}; }
 
 /// Some consecutive columns of others.
 class ColumnRange final : public Columns {

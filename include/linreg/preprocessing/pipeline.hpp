@@ -39,9 +39,7 @@ class Pipeline {
       return model_.predict(features_.transform(X));
     }
   }
-  auto predict(std::initializer_list<double> row) const {
-    return predict(Eigen::Map<const RowVector<double>>(row.begin(), std::ssize(row)));
-  }
+  auto predict(std::initializer_list<double> row) const { return predict(detail::row_of(row)); }
 
  private:
   Features features_;

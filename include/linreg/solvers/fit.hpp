@@ -192,10 +192,11 @@ template <class XData, class YData, class... Rest>
   requires(!detail::is_moments<XData> && !(DenseData<XData> && DenseData<YData>))
 void fit(const XData& /*X*/, const YData& /*y*/, const Rest&... /*rest*/) {
   static_assert(!SparseData<XData>, "fit would make a sparse X dense: use linreg::fit_iterative");
-  static_assert(
-      SparseData<XData>,
-      "X and y must each be a dense Eigen expression, or a std::vector or std::span of numbers");
+  static_assert(SparseData<XData>,
+                "X and y must each be a dense Eigen expression, or a std::vector or std::span of "
+                "numbers; Eigen::Map makes a matrix of a flat array");
 }
+void fit(const auto& X, const auto& y, Number auto) = delete;  // options: {.intercept = false}
 
 /// The θ that minimises ‖Aθ − y‖, for a design matrix that holds its own column of ones, if any.
 template <DenseData AData, DenseData YData>

@@ -160,6 +160,8 @@ PenalizedModel<ScalarOf<XData, YData>> fit_lasso(const XData& X, const YData& y,
   return fit_lasso(X, y, detail::Unweighted{}, options);
 }
 
+void fit_lasso(const auto& X, const auto& y, Number auto) = delete;  // write {.penalty = 0.1}
+
 template <class Scalar>
 PenalizedModel<Scalar> fit_lasso(const Moments<Scalar>& moments, const LassoOptions& options = {}) {
   return detail::fit_lasso<Scalar>(moments.sums(), options);

@@ -211,7 +211,8 @@ class LocalSmoother {
   }
 
   /// Power sums are good to about 1e-14 of their own size, which may dwarf the weighted sums.
-  bool is_reliable(const LineSums& line, const PowerSums& all, double shift, double unit, double scale) const {
+  bool is_reliable(const LineSums& line, const PowerSums& all, double shift, double unit,
+                   double scale) const {
     if (line.weight <= 1e-4 * all.plain[0]) return false;
     const double mean = line.d / line.weight;
     const double square = line.dd - mean * line.d;

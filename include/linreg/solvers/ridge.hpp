@@ -122,6 +122,8 @@ PenalizedModel<ScalarOf<XData, YData>> fit_ridge(const XData& X, const YData& y,
   return fit_ridge(X, y, detail::Unweighted{}, options);
 }
 
+void fit_ridge(const auto& X, const auto& y, Number auto) = delete;  // write {.penalty = 0.1}
+
 template <class Scalar>
 PenalizedModel<Scalar> fit_ridge(const Moments<Scalar>& moments, const RidgeOptions& options = {}) {
   detail::check_penalties(options);

@@ -40,7 +40,7 @@ inline std::optional<int> take_month_name(std::string_view& text) {
 inline std::optional<double> time_of_day(std::string_view text) {
   if (text.empty()) return 0;
   if (text[0] != 'T' && text[0] != ' ') return std::nullopt;
-  text.remove_prefix(1);
+  text = trimmed(text.substr(1));
   const auto skip = [&](char mark) {
     const bool found = text.starts_with(mark);
     text.remove_prefix(found ? 1 : 0);
@@ -61,7 +61,8 @@ inline std::optional<double> time_of_day(std::string_view text) {
   text = trimmed(text);
   if (same_letters(text, "AM") || same_letters(text, "PM")) {
     hour = hour % 12 + (same_letters(text, "PM") ? 12 : 0);
-  } else if (!text.empty() && text != "Z" && text != "+00:00") {
+  } else if (!text.empty() && text != "Z" && text != "UTC" && text != "GMT" && text != "+00:00" &&
+             text != "+0000" && text != "+00") {
     return std::nullopt;
   }
   return (hour * 3600 + minute * 60 + second) / 86400;

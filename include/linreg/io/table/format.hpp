@@ -2,13 +2,13 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "linreg/base/errors.hpp"
-#include "linreg/io/table/separator.hpp"
+#include "linreg/io/table/header.hpp"
 
 namespace linreg::detail {
 
@@ -18,9 +18,13 @@ struct TableFormat {
   char separator = ',';
   DecimalMark decimal = {};
   bool has_header = false;
+  bool numbers_first = false;  ///< whether the first column has any
   std::vector<std::string> names = {};
 
   Index columns() const { return std::ssize(names); }
+  Scanner scanner(const char* at, const char* end) const {
+    return {at, end, separator, options.comments != false};
+  }
 };
 
 /// A cell as a message may quote it: short, and with nothing that a terminal would act on.
@@ -34,36 +38,41 @@ inline std::string quoted_cell(std::string_view text) {
 class FormatDetector {
  public:
   FormatDetector(std::string_view text, const Sample& sample, TableFormat& format)
-      : text_(text), sample_(sample), format_(format) {}
+      : text_(text),
+        sample_(sample),
+        first_(sample[sample.titles]),
+        judge_(sample),
+        format_(format) {}
 
   /// Fills in the format, and returns where the rows begin.
   const char* run() {
     format_.separator = sample_.separator;
-    const SampleRecord& first = sample_[sample_.titles];
-    format_.has_header = format_.options.header ? *format_.options.header : is_header(first);
-    const Index body = sample_.titles + (format_.has_header ? 1 : 0);
-    if (!format_.has_header) check_not_one_column_of_fractions();
+    const bool starts_with_names = format_.options.header ? *format_.options.header : is_header();
+    const Index body = sample_.titles + (starts_with_names ? 1 : 0);
+    if (!starts_with_names) check_not_one_column();
+    if (starts_with_names && format_.options.skip_rows == 0) check_not_units();
 
-    Index widest = first.filled;
+    Index widest = first_.filled;
     for (Index i = body; i < sample_.size(); ++i) widest = std::max(widest, sample_[i].filled);
     const Index columns =
-        std::min(widest, format_.has_header ? std::ssize(first.fields) : sample_.width);
+        std::min(widest, starts_with_names ? std::ssize(first_.fields) : sample_.width);
     if (columns > most_table_columns) {
-      fail(place(first), " has more than the limit of ", most_table_columns, " columns");
+      fail(place(first_), " has more than the limit of ", most_table_columns, " columns");
     }
-    for (Index j = 0; j < columns; ++j) {
-      format_.names.push_back(
-          format_.has_header
-              ? std::string(trimmed(first.fields[static_cast<std::size_t>(j)].text()))
-              : std::to_string(j));
-    }
-    if (format_.has_header && format_.options.skip_rows == 0 && body < sample_.size())
-      check_not_units(sample_[body]);
+    const std::vector<Field> header = starts_with_names ? first_.fields : names_in_comment(columns);
+    format_.has_header = !header.empty();
+    for (std::size_t j = 0; j < static_cast<std::size_t>(columns); ++j)
+      format_.names.push_back(header.empty() ? concat(j) : std::string(trimmed(header[j].text())));
     format_.decimal = format_.options.decimal ? DecimalMark{*format_.options.decimal, true}
-                                              : DecimalMark{likely_decimal(body)};
+                                              : likely_decimal(body);
+    format_.numbers_first =
+        std::any_of(sample_.records.begin() + body, sample_.records.end(),
+                    [](const SampleRecord& record) { return Readings(record.cell(0)).any(); });
 
-    Scanner scanner{first.start, text_.data() + text_.size(), format_.separator};
-    if (format_.has_header) scanner.record();
+    // So that a first row which starts with # is noticed too.
+    if (body == 0) return text_.data();
+    Scanner scanner = format_.scanner(first_.start, text_.data() + text_.size());
+    if (starts_with_names) scanner.record();
     return scanner.at;
   }
 
@@ -73,88 +82,54 @@ class FormatDetector {
                   1 + format_.options.skip_lines + count_lines({text_.data(), record.start}));
   }
 
-  /// Whether most of the cells that column j has below the first record are values.
-  bool holds_values(Index j) const {
-    Index balance = 0;
-    Index values = 0;
-    for (Index i = sample_.titles + 1; i < std::min(sample_.size(), sample_.titles + 30); ++i) {
-      if (is_missing(sample_[i].cell(j))) continue;
-      const bool value = is_value({sample_[i].cell(j)});
-      values += value ? 1 : 0;
-      balance += value ? 1 : -1;
-    }
-    return values > 0 && balance >= 0;
+  bool is_header() const {
+    const Heading heading = judge_.first_record();
+    if (heading != Heading::doubtful) return heading == Heading::names;
+    const Index j = judge_.name_over_values().value_or(0);
+    fail(place(first_), ", column ", j, ": with ", quoted_cell(first_.cell(j)),
+         " and numbers in it, this line could be a header or data; set the option header, or "
+         "skip_lines if the table starts further down");
   }
 
-  bool is_header(const SampleRecord& first) const {
-    Index name_over_values = -1;
-    bool any_values_below = false;
-    for (Index j = 0; j < first.filled; ++j) {
-      if (!holds_values(j)) continue;
-      any_values_below = true;
-      const std::string_view cell = trimmed(first.cell(j));
-      if (is_missing(cell) || is_value({cell})) continue;
-      // Beside real numbers, "2x" is a slip of the finger rather than a name.
-      if (first.values() == 0 || !is_digit(cell[cell.starts_with('-') ? 1 : 0]))
-        name_over_values = j;
-    }
-    if (first.values() == 0) return name_over_values >= 0 || !any_values_below;
-    if (name_over_values >= 0 || counts_like_names(first)) {
-      const Index j = std::max<Index>(name_over_values, 0);
-      fail(place(first), ", column ", j, ": with ", quoted_cell(first.cell(j)),
-           " and numbers in it, this line could be a header or data; set the option header");
-    }
-    return false;
+  void check_not_units() const {
+    const std::optional<Index> j = judge_.column_with_unit();
+    if (!j) return;
+    const SampleRecord& second = sample_[sample_.titles + 1];
+    fail(place(second), ", column ", *j, ": ", quoted_cell(second.cell(*j)),
+         " stands above numbers, and so does the line before; set the option skip_rows to 1 if "
+         "this is a row of units, or skip_lines if it is the header");
   }
 
-  /// Years in a row, or 0, 1, 2, … above fractions, as spreadsheets and pandas name columns.
-  bool counts_like_names(const SampleRecord& first) const {
-    if (sample_.titles + 1 >= sample_.size()) return false;
-    std::vector<double> run;
-    bool fractions_below = true;
-    bool years_below = true;
-    for (Index j = 0; j < first.filled; ++j) {
-      const std::optional<double> name = Readings(first.cell(j)).with_point;
-      if (!name) continue;
-      if (first.cell(j).find('.') != std::string_view::npos ||
-          (!run.empty() && *name != run.back() + 1))
-        return false;
-      run.push_back(*name);
-      const double below = DecimalMark{}.read(sample_[sample_.titles + 1].cell(j)).value_or(0);
-      fractions_below = fractions_below && below != std::floor(below);
-      years_below = years_below && std::abs(below - *name) < 100;
-    }
-    return run.size() > 1 &&
-           (run[0] == 0 ? fractions_below : run[0] >= 1900 && run[0] <= 2100 && !years_below);
-  }
-
-  void check_not_units(const SampleRecord& second) const {
-    Index labels = 0;
-    if (second.values() > 0) return;
-    for (Index j = 0; j < second.filled; ++j) {
-      if (is_missing(second.cell(j)) || !holds_values(j) || ++labels < 2) continue;
-      fail(place(second), ", column ", j, ": ", quoted_cell(second.cell(j)),
-           " stands above numbers, which suggests a row of units; set the option skip_rows to 1");
-    }
-  }
-
-  /// "Load" over "1,5" and "2,25" is a title over two columns, or a name over one.
-  void check_not_one_column_of_fractions() const {
-    if (format_.options.separator || sample_.separator != ',' || sample_.titles == 0 ||
-        sample_.width != 2)
-      return;
-    const auto is_digits = [](std::string_view cell) {
-      return std::ranges::all_of(cell, [](char c) { return is_digit(c) || c == '-'; });
-    };
+  /// "Load" over "1,5" or "1 234" is a title over two columns, or a name over one.
+  void check_not_one_column() const {
+    if (format_.options.separator || sample_.titles == 0 || sample_.width < 2) return;
     for (Index i = sample_.titles; i < sample_.size(); ++i) {
-      if (!is_digits(sample_[i].cell(0)) || !is_digits(sample_[i].cell(1))) return;
+      const std::string_view rest(sample_[i].start, text_.data() + text_.size());
+      if (!is_value({{rest.begin(), std::ranges::find_if(rest, is_line_end)}})) return;
     }
-    fail(place(sample_[sample_.titles]),
-         ", column 0: the comma could separate two columns or mark decimals in one; set the option "
-         "separator to ',' or ';'");
+    fail(place(first_),
+         ", column 0: each line could be one value or several; set the option "
+         "separator to '",
+         std::string_view(&sample_.separator, 1), "' for several, or to ';' for one");
   }
 
-  char likely_decimal(Index body) const {
+  /// NumPy, among others, writes the header as a comment just above the first row.
+  std::vector<Field> names_in_comment(Index columns) const {
+    if (format_.options.header || sample_.titles > 0) return {};
+    std::string_view line(text_.data(), first_.start);
+    line = line.substr(0, line.find_last_not_of(" \t\r\n") + 1);
+    line.remove_prefix(line.find_last_of("\r\n") + 1);
+    if (!line.starts_with('#')) return {};
+    if (line.size() > 1 && line[1] != sample_.separator) line.remove_prefix(1);
+    if (sample_.separator == ' ' && line.starts_with('#')) line.remove_prefix(1);
+    std::vector<Field> names =
+        Scanner{line.data(), line.data() + line.size(), sample_.separator, false}.record();
+    if (columns < 2 || std::ssize(names) != columns || std::ranges::any_of(names, is_value))
+      names.clear();
+    return names;
+  }
+
+  DecimalMark likely_decimal(Index body) const {
     Index commas = 0;
     for (Index i = body; i < sample_.size(); ++i) {
       for (const Field& field : sample_[i].fields) {
@@ -162,11 +137,20 @@ class FormatDetector {
         commas += (readings.with_comma ? 1 : 0) - (readings.with_point ? 1 : 0);
       }
     }
-    return commas > 0 ? ',' : '.';
+    if (commas > 0 && format_.columns() == 1 && first_.fields[0].quoted &&
+        format_.names[0].find(',') != std::string::npos) {
+      fail(place(first_),
+           ", column 0: each line is one quoted field with a comma in it; remove the "
+           "quotes, or set the option decimal to ',' if this is one column");
+    }
+    // Semicolons come from countries where 1.234 is a thousand.
+    return {commas > 0 ? ',' : '.', false, commas == 0 && sample_.separator == ';'};
   }
 
   std::string_view text_;
   const Sample& sample_;
+  const SampleRecord& first_;
+  HeaderJudge judge_;
   TableFormat& format_;
 };
 

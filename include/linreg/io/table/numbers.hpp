@@ -81,15 +81,20 @@ struct Readings {
   explicit Readings(std::string_view cell)
       : with_point(number_with(cell, '.')), with_comma(number_with(cell, ',')) {}
   bool any() const { return with_point || with_comma; }
+  bool differ() const { return with_point && with_comma && with_point != with_comma; }
 };
 
 struct DecimalMark {
   char mark = '.';
   bool declared = false;  ///< by the caller, rather than inferred from the file's other numbers
+  bool doubtful = false;  ///< if nothing speaks for this mark, and the other is as likely
 
   /// Unless the mark was declared, a cell that could hold either is never read as thousands.
   std::optional<double> read(std::string_view cell) const {
-    if (const std::optional<double> value = plain_number(cell, mark)) return value;
+    const std::optional<double> plain = plain_number(cell, mark);
+    if (plain && doubtful && cell.find(mark) != cell.npos && Readings(cell).differ())
+      return std::nullopt;
+    if (plain) return plain;
     const char other = mark == '.' ? ',' : '.';
     const std::optional<double> usual = number_with(cell, mark);
     if (declared || cell.find(other) == cell.npos) return usual;

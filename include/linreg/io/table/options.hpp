@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "linreg/core/types.hpp"
@@ -20,12 +21,17 @@ struct TableOptions {
   /// '.' or ','. The other is then taken to group thousands.
   std::optional<char> decimal = std::nullopt;
   std::optional<DateOrder> date_order = std::nullopt;
-  /// Whether the last row holds totals, and is to be left out.
+  /// Whether lines that start with # are comments. Unset, they are, unless one looks like a row.
+  std::optional<bool> comments = std::nullopt;
+  /// Whether to leave out rows of totals or means or, if none is recognised, the last row.
   std::optional<bool> totals_row = std::nullopt;
-  Index skip_lines = 0;  ///< lines to ignore at the top of the file
-  Index skip_rows = 0;   ///< rows to ignore after the header, such as one of units
+  Index skip_lines = 0;      ///< lines to ignore at the top of the file
+  Index skip_rows = 0;       ///< rows to ignore after the header, such as one of units
+  Index skip_last_rows = 0;  ///< rows to ignore at the end, such as notes
   /// Numbers that stand for a missing value, such as −9.99.
   std::vector<double> missing = {};
+  /// Texts that do, such as "M", besides the usual ones.
+  std::vector<std::string> missing_texts = {};
 };
 
 namespace detail {

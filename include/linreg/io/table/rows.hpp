@@ -6,7 +6,6 @@
 #include <bit>
 #include <charconv>
 #include <cstdint>
-#include <memory>
 #include <utility>
 #include <vector>
 
@@ -32,13 +31,14 @@ struct ParsedPart {
   const char* begin = nullptr;
   const char* stop = nullptr;  ///< where the row after them starts
   const char* open_quote = nullptr;
-  const char* long_row = nullptr;  ///< one that is over the limit
+  const char* long_row = nullptr;        ///< one that is over the limit
+  const char* row_in_comment = nullptr;  ///< the first comment that could as well be a row
 };
 
 /// Reads the record at hand, adds its cells to `values`, and returns how many there are up to the
 /// last that is not empty.
 inline Index read_record(Scanner& scanner, const TableFormat& format, std::vector<double>& values) {
-  const bool has_points = format.decimal.mark == '.';
+  const bool has_points = format.decimal.mark == '.' && !format.decimal.doubtful;
   const Index columns = format.columns();
   const char* const end = scanner.end;
   const char separator = scanner.separator;
@@ -69,12 +69,36 @@ inline Index read_record(Scanner& scanner, const TableFormat& format, std::vecto
   }
 }
 
+/// Among lines that hold no record, one that starts with # and yet has the form of a row, as an
+/// order number does. A # before a number, in a column of numbers, has only commented a row out.
+inline const char* find_row_in_comments(const char* begin, const char* end,
+                                        const TableFormat& format) {
+  Scanner scanner{begin, end, format.separator, false};
+  while (scanner.find_record()) {
+    const char* const start = scanner.at;
+    scanner.skip_line();
+    const std::vector<Field> fields = Scanner{start, scanner.at, format.separator, false}.record();
+    if (std::ssize(fields) != format.columns() || fields[0].raw.size() < 2 ||
+        is_blank(fields[0].raw[1]))
+      continue;
+    const std::string_view label = fields[0].raw.substr(1);
+    if (format.numbers_first && Readings(label).any()) continue;
+    if (std::any_of(fields.begin() + 1, fields.end(), is_value)) return start;
+  }
+  return nullptr;
+}
+
 inline ParsedPart parse_part(const char* begin, const char* limit, const char* end,
                              const TableFormat& format) {
   ParsedPart part{{}, {}, begin};
-  Scanner scanner{begin, end, format.separator};
+  Scanner scanner = format.scanner(begin, end);
   constexpr std::size_t rows_to_judge_by = 64;
-  while (scanner.at < limit && scanner.find_record() && scanner.at < limit) {
+  while (scanner.at < limit) {
+    const char* const gap = scanner.at;
+    const bool found = scanner.find_record();
+    if (scanner.at != gap && !format.options.comments && part.row_in_comment == nullptr)
+      part.row_in_comment = find_row_in_comments(gap, scanner.at, format);
+    if (!found || scanner.at >= limit) break;
     TableRow row(scanner.at);
     const Index first = std::ssize(part.values);
     row.fields = read_record(scanner, format, part.values);
@@ -106,7 +130,7 @@ inline std::vector<ParsedPart> parse_rows(std::string_view text, const TableForm
   const char* const end = text.data() + text.size();
   const auto boundary = [&](Index part) {
     if (part == 0 || part == stretches.parts()) return part == 0 ? text.data() : end;
-    Scanner scanner{text.data() + stretches.first(part), end, format.separator};
+    Scanner scanner = format.scanner(text.data() + stretches.first(part), end);
     scanner.skip_line();
     scanner.find_record();
     return scanner.at;
@@ -118,7 +142,7 @@ inline std::vector<ParsedPart> parse_rows(std::string_view text, const TableForm
                      parse_part(boundary(part), boundary(part + 1), end, format);
                });
   for (std::size_t part = 1; part < parts.size(); ++part) {
-    Scanner resumed{parts[part - 1].stop, end, format.separator};
+    Scanner resumed = format.scanner(parts[part - 1].stop, end);
     resumed.find_record();
     if (resumed.at != parts[part].begin)
       parts[part] = parse_part(resumed.at, boundary(static_cast<Index>(part) + 1), end, format);
@@ -145,34 +169,5 @@ inline std::vector<TableRow> join_rows(std::vector<ParsedPart>& parts, Index col
                });
   return rows;
 }
-
-/// The text of a table and its numbers, which the rows point into.
-struct TableStorage {
-  std::shared_ptr<const TableFormat> format;
-  std::unique_ptr<char[]> bytes;
-  std::string_view text;
-  Index first_line = 1;
-  std::vector<ParsedPart> parts = {};
-
-  Index line_of(const char* place) const { return first_line + count_lines({text.data(), place}); }
-
-  Field field(const TableRow& row, Index column) const {
-    Scanner scanner{row.text, text.data() + text.size(), format->separator};
-    for (Index j = 0; j < column; ++j) {
-      scanner.field();
-      if (!scanner.next_field()) return {};
-    }
-    return scanner.field();
-  }
-
-  std::string place(const TableRow& row, Index column) const {
-    const bool named = format->has_header && column < format->columns();
-    return concat(
-        format->source, "line ", line_of(row.text), ", column ", column,
-        named ? concat(" (", quoted_cell(format->names[static_cast<std::size_t>(column)]), ")")
-              : "",
-        ": ");
-  }
-};
 
 }  // namespace linreg::detail

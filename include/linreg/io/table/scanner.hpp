@@ -62,6 +62,7 @@ struct Scanner {
   const char* at;
   const char* end;
   char separator;  ///< a space stands for runs of blanks
+  bool comments = true;
   const char* open_quote =
       nullptr;  ///< set where a quote runs over a line end and never closes properly
 
@@ -139,7 +140,7 @@ struct Scanner {
  private:
   /// Spreadsheets write errors such as #N/A into cells, and such a row is no comment.
   bool at_comment() const {
-    if (*at != '#') return false;
+    if (*at != '#' || !comments) return false;
     const std::string_view rest(at, end);
     return std::ranges::none_of(
         std::initializer_list<std::string_view>{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!",

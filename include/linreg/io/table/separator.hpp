@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <map>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -37,8 +38,8 @@ struct Sample {
   Index titles = 0;  ///< leading records that are no part of the table
 
   /// Unless the text is `whole`, its last record may be cut short, and is left out.
-  Sample(std::string_view text, bool whole, char candidate) : separator(candidate) {
-    Scanner scanner{text.data(), text.data() + text.size(), separator};
+  Sample(std::string_view text, bool whole, char candidate, bool comments) : separator(candidate) {
+    Scanner scanner{text.data(), text.data() + text.size(), separator, comments};
     std::map<Index, Index> counts;
     while (std::ssize(records) < most_records && scanner.find_record()) {
       SampleRecord record{scanner.at, scanner.record(), 0};
@@ -50,6 +51,7 @@ struct Sample {
       if (++counts[fields] >= counts[width]) width = fields;
       records.push_back(std::move(record));
     }
+    name_row_labels();
     titles = count_titles();
   }
 
@@ -69,33 +71,71 @@ struct Sample {
     return static_cast<double>(regular) / static_cast<double>(size() - titles);
   }
 
-  /// The share of values among the fields of the last record.
+  /// The share of values among the fields of the last records.
   double value_share() const {
-    return static_cast<double>(records.back().values()) /
-           static_cast<double>(records.back().filled);
+    Index values = 0;
+    Index fields = 0;
+    for (const SampleRecord& record : last_records()) {
+      values += record.values();
+      fields += record.filled;
+    }
+    return static_cast<double>(values) / static_cast<double>(std::max<Index>(fields, 1));
   }
 
-  /// Whether a field of the last record is itself several numbers with blanks between them.
+  /// Whether one of their fields is itself several numbers with blanks between them.
   bool hides_numbers() const {
-    return std::ranges::any_of(records.back().fields, [](const Field& field) {
+    const auto is_numbers = [](const Field& field) {
       const std::vector<Field> parts =
           Scanner{field.raw.data(), field.raw.data() + field.raw.size(), ' '}.record();
-      return !field.quoted && parts.size() > 1 && std::ranges::all_of(parts, [](const Field& part) {
-        return is_value(part) || is_missing(part.raw);
-      });
+      return !field.quoted && parts.size() > 1 && std::ranges::any_of(parts, is_value) &&
+             std::ranges::all_of(
+                 parts, [](const Field& part) { return is_value(part) || is_missing(part.raw); });
+    };
+    return std::ranges::any_of(last_records(), [&](const SampleRecord& record) {
+      return std::ranges::any_of(record.fields, is_numbers);
     });
   }
 
  private:
+  /// The later half of the sample, in which titles are unlikely, up to a few thousand fields.
+  std::span<const SampleRecord> last_records() const {
+    const Index count = std::min((size() + 1) / 2, 1 + 4096 / std::max<Index>(width, 1));
+    return std::span(records).last(static_cast<std::size_t>(count));
+  }
+
+  /// R leaves the column of row labels out of the header. It gets an empty name, as in a CSV file.
+  /// R's quotes tell this from rows that have a value too many.
+  void name_row_labels() {
+    const auto rows =
+        std::ranges::find_if(records, [](const auto& record) { return record.values() > 0; });
+    if (rows == records.begin() || rows == records.end()) return;
+    SampleRecord& header = *(rows - 1);
+    const bool labelled = std::all_of(rows, records.end(), [&](const SampleRecord& record) {
+      return record.filled == width && record.fields[0].quoted;
+    });
+    if (!labelled || std::ssize(header.fields) != width - 1 || !header.fields[0].quoted) return;
+    header.fields.insert(header.fields.begin(), Field{});
+    ++header.filled;
+  }
+
   Index count_titles() const {
-    Index widest = 0;
-    for (const SampleRecord& record : records)
-      widest = std::max(widest, std::min(record.filled, width));
+    // The commonest count, since a remark beside one row must not make the others look short.
+    std::map<Index, Index> counts;
+    Index usual = 0;
+    for (const SampleRecord& record : records) {
+      const Index filled = std::min(record.filled, width);
+      if (++counts[filled] >= counts[usual]) usual = filled;
+    }
     // Whatever stands above a header of the full width is a title, even with separators in it.
     for (Index i = 0; i < size(); ++i) {
       const SampleRecord& record = (*this)[i];
-      const bool full = separator == ' ' ? record.filled == width : record.filled >= widest;
-      if (full && record.values() == 0 &&
+      const bool full = separator == ' '
+                            ? record.filled == width
+                            : record.filled >= std::max<Index>(usual, std::min<Index>(width, 2));
+      const bool wider_follows = separator != ' ' && record.filled < width && i + 1 < size() &&
+                                 (*this)[i + 1].filled > record.filled &&
+                                 (*this)[i + 1].values() == 0;
+      if (full && record.values() == 0 && !wider_follows &&
           (width > 1 || i + 1 == size() || (*this)[i + 1].values() > 0 ||
            records.back().values() == 0))
         return i;
@@ -103,16 +143,16 @@ struct Sample {
         break;
     }
     Index count = 0;
-    while (widest > 1 && (*this)[count].filled == 1 && (*this)[count].values() == 0) ++count;
+    while (usual > 1 && (*this)[count].filled == 1 && (*this)[count].values() == 0) ++count;
     return count;
   }
 };
 
-inline Sample sample_with_best_separator(std::string_view text, bool whole) {
+inline Sample sample_with_best_separator(std::string_view text, bool whole, bool comments) {
   // In order of preference: a comma may also be a decimal mark, and a space may be anywhere.
-  Sample best(text, whole, '\t');
+  Sample best(text, whole, '\t', comments);
   for (const char candidate : {';', '|', ','}) {
-    Sample next(text, whole, candidate);
+    Sample next(text, whole, candidate, comments);
     const bool nearly_as_regular =
         best.regularity() > 0.5 && best.regularity() > next.regularity() - 0.25;
     if (nearly_as_regular
@@ -121,7 +161,7 @@ inline Sample sample_with_best_separator(std::string_view text, bool whole) {
       best = std::move(next);
     }
   }
-  Sample spaced(text, whole, ' ');
+  Sample spaced(text, whole, ' ', comments);
   if (spaced.regularity() == 0) return best;
   if (best.regularity() == 0) return spaced.value_share() > 0 ? spaced : best;
   if (spaced.regularity() < best.regularity() - 0.25 || spaced.value_share() < best.value_share())

@@ -3,34 +3,18 @@
 #pragma once
 
 #include <algorithm>
-#include <initializer_list>
 #include <memory>
 #include <numeric>
 #include <string>
 #include <unordered_map>
 #include <utility>
-#include <variant>
 #include <vector>
 
 #include "linreg/core/input.hpp"
-#include "linreg/io/table/rows.hpp"
+#include "linreg/io/table/keys.hpp"
+#include "linreg/io/table/storage.hpp"
 
 namespace linreg {
-
-/// A column's name, in any letter case, or its position from 0.
-struct ColumnKey : std::variant<Index, std::string> {
-  ColumnKey(std::integral auto position) : variant(static_cast<Index>(position)) {}
-  ColumnKey(std::string name) : variant(std::move(name)) {}
-  ColumnKey(std::string_view name) : variant(std::string(name)) {}
-  ColumnKey(const char* name) : variant(std::string(name)) {}
-};
-
-/// Columns, as a braced list or as a vector of names or positions.
-struct ColumnKeys : std::vector<ColumnKey> {
-  ColumnKeys(std::initializer_list<ColumnKey> keys) : vector(keys) {}
-  template <std::convertible_to<ColumnKey> Key>
-  ColumnKeys(const std::vector<Key>& keys) : vector(keys.begin(), keys.end()) {}
-};
 
 struct Categories {
   std::vector<std::string> levels;  ///< the distinct texts, sorted
@@ -57,30 +41,7 @@ class Table {
   }
 
   /// Where a column is. An exact name goes before one in another case.
-  Index position(const ColumnKey& key) const {
-    if (const Index* const given = std::get_if<Index>(&key)) {
-      if (*given < 0 || *given >= columns())
-        detail::fail(format().source, "there is no column ", *given, " among ", columns());
-      return *given;
-    }
-    const std::string_view name = detail::trimmed(std::get<std::string>(key));
-    for (const bool exact : {true, false}) {
-      const auto matches = [&](const std::string& own) {
-        return exact ? own == name : detail::same_letters(own, name);
-      };
-      const auto count = std::ranges::count_if(names(), matches);
-      if (count == 1) return std::ranges::find_if(names(), matches) - names().begin();
-      if (count > 1)
-        detail::fail(format().source, count, " columns are named ", detail::quoted_cell(name),
-                     "; pick one by position");
-    }
-    std::string known;
-    for (std::size_t j = 0; j < std::min<std::size_t>(names().size(), 30); ++j)
-      known += (j > 0 ? ", " : "") + detail::quoted_cell(names()[j]);
-    detail::fail(format().source, "no column is named ", detail::quoted_cell(name),
-                 has_header() ? "; there are " : "; with no header, there are ", known,
-                 columns() > 30 ? ", ..." : "");
-  }
+  Index position(const ColumnKey& key) const { return detail::find_column(format(), key); }
 
   /// Whether numbers, in any spelling, are most of what a column holds.
   bool is_numeric(const ColumnKey& key) const {
@@ -110,6 +71,7 @@ class Table {
     return cells;
   }
 
+  /// The codes depend on which levels this table has. For new rows, or later chunks, use `codes`.
   Categories categories(const ColumnKey& key) const {
     const Index j = position(key);
     // Codes first count the spellings as they come, so that each is examined once.
@@ -135,6 +97,19 @@ class Table {
           static_cast<double>(std::ranges::lower_bound(levels, text) - levels.begin()));
     for (double& code : result.codes) code = places[static_cast<std::size_t>(code)];
     return result;
+  }
+
+  /// The codes by the `levels` of another table, as a model that was fitted to that one needs them.
+  Vector<double> codes(const ColumnKey& key, const std::vector<std::string>& levels) const {
+    std::unordered_map<std::string_view, double> known;
+    for (std::size_t k = 0; k < levels.size(); ++k) known.emplace(levels[k], k);
+    Categories own = categories(key);
+    for (Index i = 0; i < rows(); ++i) {
+      const auto level = known.find(own.levels[static_cast<std::size_t>(own.codes(i))]);
+      if (level == known.end()) fail_on_text(at(i), position(key), "one of the known categories");
+      own.codes(i) = level->second;
+    }
+    return std::move(own.codes);
   }
 
   /// Days since 1970-01-01, with any time of day as the fraction.
@@ -187,7 +162,9 @@ class Table {
     if (j >= row.fields) return true;
     if (has_number(row, j)) return false;
     const std::string_view cell = storage_->field(row, j).raw;
+    const std::vector<std::string>& texts = format().options.missing_texts;
     return detail::is_missing(cell) ||
+           std::ranges::find(texts, detail::trimmed(cell)) != texts.end() ||
            (!format().options.missing.empty() && format().decimal.read(cell).has_value());
   }
 
@@ -198,27 +175,35 @@ class Table {
   void check_width(const detail::TableRow& row) const {
     if (!has_wrong_width(row)) return;
     detail::fail(storage_->place(row, std::min(row.fields, columns())), "this row has ", row.fields,
-                 " values, but ", has_header() ? "the header has " : "the others have ", columns(),
-                 "; mend the file, or set the option separator or skip_lines");
+                 row.fields == 1 ? " value, but " : " values, but ",
+                 has_header() ? "the header has " : "the others have ", columns(),
+                 "; mend the file, or set the option separator or skip_lines", hint(row));
   }
-  const char* units_hint(const detail::TableRow& row) const {
-    const bool first = row.text == rows_[0].text && has_header() && dropped_ == 0 && rows() > 1;
-    return first && std::all_of(row.values, row.values + row.fields,
-                                [](double x) { return detail::is_nan(x); })
-               ? "; if this is a row of units, set the option skip_rows to 1"
-               : "";
+  /// For a row with no number in it, at either end of the table.
+  std::string hint(const detail::TableRow& row) const {
+    if (rows() < 2 || dropped_ > 0 || storage_->has_number(row)) return "";
+    const auto* const first = rows_.data();
+    if (&row == first && has_header()) {
+      return detail::concat("; if this is a row of units, set the option skip_rows to ",
+                            format().options.skip_rows + 1);
+    }
+    const Index left = first + rows() - &row;
+    return left > 8 ? ""
+                    : detail::concat(
+                          "; if the table ends above this line, set the option skip_last_rows to ",
+                          format().options.skip_last_rows + left);
   }
   void check_present(const detail::TableRow& row, Index j) const {
     check_width(row);
     if (!lacks(row, j)) return;
     detail::fail(storage_->place(row, j), "the value is missing (",
                  detail::quoted_cell(storage_->field(row, j).raw),
-                 "); drop_missing leaves such rows out", units_hint(row));
+                 "); drop_missing leaves such rows out", hint(row));
   }
 
   [[noreturn]] void fail_on_text(const detail::TableRow& row, Index j, const char* expected) const {
     detail::fail(storage_->place(row, j), detail::quoted_cell(storage_->field(row, j).raw),
-                 " is not ", expected, units_hint(row));
+                 " is not ", expected, hint(row));
   }
 
   void check_number(const detail::TableRow& row, Index j) const {
@@ -226,7 +211,7 @@ class Table {
     if (has_number(row, j)) return;
     const std::string_view cell = storage_->field(row, j).raw;
     const detail::Readings readings(cell);
-    if (!readings.with_point || !readings.with_comma) fail_on_text(row, j, "a number");
+    if (!readings.differ()) fail_on_text(row, j, "a number");
     detail::fail(storage_->place(row, j), detail::quoted_cell(cell), " could be ",
                  *readings.with_point, " or ", *readings.with_comma,
                  ", as the mark groups thousands or starts a fraction; set the option decimal to "
@@ -275,7 +260,8 @@ inline Vector<double> Table::dates(const ColumnKey& key) const {
       check_present(row, j);
     if (!date.any())
       fail_on_text(row, j,
-                   "a date with a four-digit year, such as 2017-01-31, 20170131 or 31/01/2017");
+                   "a date such as 2017-01-31, 20170131 or 31/01/2017, with four digits in the "
+                   "year, and any time of day in UTC or without a zone");
     if (!order && !(date.day_first && date.month_first))
       order = date.day_first ? DateOrder::day_first : DateOrder::month_first;
   }
