@@ -23,13 +23,21 @@ for folder in $(mpicxx --showme:incdirs); do flags+=(-isystem "$folder"); done
 echo "each header alone"
 find include -name '*.hpp' | xargs -P "$jobs" -I{} g++ "${flags[@]}" -fsyntax-only -include {} -x c++ /dev/null
 
-# Parsing Eigen is most of the cost, so files that can share a translation unit do.
+# Every check walks all that Eigen and linreg instantiate, so the files share as few translation
+# units as they can. Programs follow all their headers, each in a namespace if it has none.
 echo "clang-tidy"
-ls benchmarks/*.cpp | grep -v native_peers | sed "s|.*|#include \"$PWD/&\"|" > build/main/all_benchmarks.cpp
-flags+=(-Itests -DLINREG_{SOURCE_DIR,DATA_DIR,REFERENCE_DATA,PEERS_PREFIX}='""')
+units=build/main/lint
+mkdir -p $units
+include() { sed "s|.*|#include \"$PWD/&\"|"; }
+programs=$(find examples data tests/package tests/mpi_test.cpp tests/io/table_fuzzer.cpp -name '*.cpp')
+find tests -name '*_test.cpp' ! -name mpi_test.cpp | include > $units/tests.cpp
+find benchmarks -name '*.cpp' ! -name native_peers.cpp | include > $units/benchmarks.cpp
 {
-  find build/main/tests -name 'unity_*.cxx'
-  echo build/main/all_benchmarks.cpp benchmarks/native_peers.cpp
-  find examples data tests/*_test.cpp tests/package tests/io/table_fuzzer.cpp -name '*.cpp'
-} | xargs -n 1 | xargs -P "$jobs" -I{} clang-tidy-19 --quiet --config-file=.clang-tidy {} -- "${flags[@]}" \
-  2> >(grep -v 'warnings\? generated' >&2)
+  find include examples tests/io tests/support/data.hpp -name '*.hpp' | include
+  grep -h '^#include <' $programs
+  include <<< "$programs" | awk '/fit_table/ { print; next } { print "namespace program" NR " {\n" $0 "\n}" }'
+} > $units/programs.cpp
+flags+=(-Wno-return-type -Itests -DLINREG_{SOURCE_DIR,DATA_DIR,REFERENCE_DATA,PEERS_PREFIX}='""')
+printf '%s\n' $units/{tests,benchmarks,programs}.cpp benchmarks/native_peers.cpp |
+  xargs -P "$jobs" -I{} clang-tidy-19 --quiet --config-file=.clang-tidy {} -- "${flags[@]}" \
+    2> >(grep -v 'warnings\? generated' >&2)
