@@ -13,7 +13,10 @@ target_compile_options(native_peers PRIVATE -O3 -march=native -DNDEBUG -w
 target_include_directories(native_peers SYSTEM PRIVATE ${GSL_INCLUDE})
 target_link_libraries(native_peers PRIVATE linreg::linreg ${OPENBLAS} ${GSL})
 
-add_executable(bench main.cpp fit.cpp textbook.cpp models.cpp scale.cpp survey.cpp accuracy.cpp)
+add_executable(bench main.cpp fit.cpp)
+if(NOT LINREG_BENCH_AVX2)
+  target_sources(bench PRIVATE survey.cpp textbook.cpp models.cpp scale.cpp accuracy.cpp)
+endif()
 target_compile_definitions(bench PRIVATE NDEBUG LINREG_PEERS_PREFIX="${LINREG_PEERS_PREFIX}"
   LINREG_SOURCE_DIR="${PROJECT_SOURCE_DIR}" LINREG_REFERENCE_DATA="${LINREG_REFERENCE_DATA}"
   $<$<BOOL:${LINREG_BENCH_AVX2}>:LINREG_MAX_INSTRUCTION_SET=avx2>)

@@ -31,6 +31,7 @@ struct Timing {
 struct Contestant {
   std::string name;
   std::function<Timing()> turn;
+  bool is_peer = false;
 };
 
 /// Keeps the compiler from discarding a result, or from hoisting its computation out of a loop.
@@ -92,8 +93,8 @@ inline std::vector<Result> race(const std::vector<Contestant>& contestants) {
       // The slowest take fewer turns.
       if (round > 0 && turns[k][0].seconds > (round < 3 ? 2.5 : 0.7)) continue;
       turns[k].push_back(contestants[k].turn());
-      // Each library's idle threads spin for up to 0.1 s, and would slow the next one down.
-      std::this_thread::sleep_for(std::chrono::milliseconds(150));
+      // Idle threads spin for a while, OpenBLAS's for 0.1 s, and would slow the next contestant.
+      std::this_thread::sleep_for(std::chrono::milliseconds(contestants[k].is_peer ? 150 : 30));
     }
   }
   std::vector<Result> results;

@@ -5,18 +5,23 @@
 
 int main(int argc, char** argv) {
   using Section = std::pair<std::string, void (*)()>;
-  const std::vector<Section> sections{{"fit", bench::fit_section},
-                                      {"odd", bench::odd_shapes_section},
-                                      {"hard", bench::hard_data_section},
-                                      {"textbook", bench::textbook_section},
-                                      {"statistics", bench::statistics_section},
-                                      {"curves", bench::curves_section},
-                                      {"objectives", bench::objectives_section},
-                                      {"scale", bench::scale_section},
-                                      {"files", bench::files_section},
-                                      {"memory", bench::memory_section},
-                                      {"survey", bench::survey_section},
-                                      {"accuracy", bench::accuracy_section}};
+  const std::vector<Section> sections{
+      {"fit", bench::fit_section},
+      {"odd", bench::odd_shapes_section},
+
+#if !defined(LINREG_MAX_INSTRUCTION_SET)  // the build for AVX2 has only those
+      {"hard", bench::hard_data_section},
+      {"textbook", bench::textbook_section},
+      {"statistics", bench::statistics_section},
+      {"curves", bench::curves_section},
+      {"objectives", bench::objectives_section},
+      {"scale", bench::scale_section},
+      {"files", bench::files_section},
+      {"memory", bench::memory_section},
+      {"survey", bench::survey_section},
+      {"accuracy", bench::accuracy_section},
+#endif
+  };
   try {
     for (int k = 1; k < argc; ++k) {
       const auto section = std::ranges::find(sections, argv[k], &Section::first);

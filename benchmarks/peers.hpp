@@ -21,7 +21,7 @@ peers::Data data_of(const Matrix& X, const Vec& y) {
 
 inline Contestant compiled(std::string name, peers::Data data,
                            const std::function<void(peers::Data, double*)>& solve) {
-  return native(
+  Contestant peer = native(
       std::move(name),
       [=] {
         Vec slopes(data.cols);
@@ -29,6 +29,8 @@ inline Contestant compiled(std::string name, peers::Data data,
         return slopes;
       },
       [](const Vec& slopes) { return slopes; });
+  peer.is_peer = true;
+  return peer;
 }
 
 /// A folder for the run's files, removed at its end.
@@ -79,7 +81,7 @@ class Interpreter {
 
   /// `call` is the name of a function in the script, and its arguments.
   Contestant peer(std::string name, const std::string& call) {
-    return {std::move(name), [this, call] { return ask("time " + call); }};
+    return {std::move(name), [this, call] { return ask("time " + call); }, true};
   }
 
   Timing ask(const std::string& request) {

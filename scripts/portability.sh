@@ -35,9 +35,10 @@ for name in "${@:-${all[@]}}"; do
       need_environment "$prefix" gxx_linux-64 "eigen>=5" "catch2>=3" nlohmann_json
       check "$name" "-O0" -DCMAKE_CXX_COMPILER="$prefix/bin/x86_64-conda-linux-gnu-g++" -DCMAKE_PREFIX_PATH="$prefix"
       ;;
-    sanitizers)
+    sanitizers)  # LLVM's OpenMP leaks when a team grows; two frames excuse only its own blocks
       need_packages "${clang_packages[@]}"
-      check "$name" "-O0 -fsanitize=address,undefined -fno-sanitize-recover=all" $clang
+      ASAN_OPTIONS=malloc_context_size=2 LSAN_OPTIONS=suppressions=$PWD/tests/support/leaks.txt \
+        check "$name" "-O0 -fsanitize=address,undefined -fno-sanitize-recover=all" $clang
       ;;
     threads)  # Archer tells the sanitizer how OpenMP synchronises
       need_packages "${clang_packages[@]}"
@@ -45,7 +46,9 @@ for name in "${@:-${all[@]}}"; do
         check "$name" "-O1 -fsanitize=thread" $clang
       ;;
     one-lane) check "$name" "-O0 -DLINREG_NO_VECTOR_EXTENSIONS" $no_openmp ;;
-    native) check "$name" "-O2 -march=native -Wno-maybe-uninitialized" ;;
+    native)  # GCC 12 warns falsely of the AVX-512 intrinsics that Eigen then uses
+      check "$name" "-O2 -march=native -Wno-maybe-uninitialized -Wno-uninitialized"
+      ;;
     aarch64)
       need_packages g++-aarch64-linux-gnu qemu-user
       check "$name" "-O1" -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 \

@@ -214,6 +214,23 @@ TEST_CASE("chunks and threads give the rows of the whole, wherever the cuts fall
   CHECK(seen == count);
 }
 
+TEST_CASE("chunks find the totals, notes and doubtful comments that the whole does") {
+  std::string text = "name,n\n";
+  for (Index i = 0; i < 20'000; ++i)
+    text += i % 999 == 500 ? "Subtotal,7\n#a note, 2, 3\nx,2\n" : "x,2\n";
+  const auto sum_in_chunks = [](const std::string& file, const TableOptions& options) {
+    std::istringstream in(file);
+    TableReader reader(in, options);
+    double sum = 0;
+    while (const auto chunk = reader.next(53)) sum += chunk->column("n").sum();
+    return sum;
+  };
+  const std::string ended = text + "All,40000\nMean,2\nSource: none\n";
+  CHECK(sum_in_chunks(ended, {.totals_row = true, .skip_last_rows = 1}) == 40'000);
+  check_throws([&] { sum_in_chunks(ended, {}); }, {"line 502", "totals_row"});
+  check_throws([&] { sum_in_chunks(text + "#x,2\nx,2\n", {.totals_row = true}); }, {"comments"});
+}
+
 TEST_CASE("what is no table is refused with its cause") {
   check_throws([] { read_table("no/such/file.csv"); }, {"no/such/file.csv", "no such file"});
   check_throws([] { read_table("."); }, {"folder"});
