@@ -16,7 +16,8 @@ unset OPENBLAS_CORETYPE OPENBLAS_L2_SIZE
 avx2=OFF
 if [ "$level" = avx2 ]; then
   avx2=ON
-  export OPENBLAS_CORETYPE=Haswell MKL_ENABLE_INSTRUCTIONS=AVX2
+  # With the larger cache of a newer CPU, OpenBLAS 0.3.34 crashes in its Haswell kernels.
+  export OPENBLAS_CORETYPE=Haswell OPENBLAS_L2_SIZE=512 MKL_ENABLE_INSTRUCTIONS=AVX2
 fi
 cmake -S . -B "build/bench-$level" -G Ninja --log-level=ERROR -DLINREG_BUILD_BENCHMARKS=ON -DLINREG_BENCH_AVX2=$avx2 \
   -DLINREG_PEERS_PREFIX="$peers" -DLINREG_REFERENCE_DATA="$reference_data" > /dev/null
