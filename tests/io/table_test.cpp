@@ -121,6 +121,7 @@ TEST_CASE("totals and means are noticed above notes, among the rows, and by thei
   check_throws([&] { parse(subtotals); }, {"line 7", "totals_row"});
   CHECK(parse(subtotals, {.totals_row = true}).rows() == 25);
   CHECK(parse(rows + "Average,1,9\nTotal Recall,2,2\n").rows() == 7);
+  CHECK(parse("grade,height\nAverage,160\nGood,180\nAverage,170\n").rows() == 3);
 
   check_throws([&] { parse(rows + "(5 rows)\n").column("x"); }, {"line 7", "skip_last_rows to 1"});
   CHECK(parse(rows + "(5 rows)\n", {.skip_last_rows = 1}).column("x") == ramp(5, 1));
@@ -131,7 +132,7 @@ TEST_CASE("numbers that name the columns never pass for a row") {
        {"Country,2000,2005,2010\nA,1.5,2.5,3.5\nB,2.5,3.1,4\n", "id,2019\nA,1.5\nB,2.5\n",
         "Country,2020,2019\nA,15,2500000\nB,900000,3\n",
         "sample,400,410.5,420\na,0.1,0.2,0.3\nb,0.2,0.3,0.5\n", "0,1,2\n5,2,3\n7,4,9\n",
-        "0,1\n5.0,2.5\n7.2,4.4\n"}) {
+        ",0\n4,1\n", "0,1\n5.0,2.5\n7.2,4.4\n"}) {
     CAPTURE(text);
     check_throws([&] { parse(text); }, {"line 1", "header"});
   }

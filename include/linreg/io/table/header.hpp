@@ -30,7 +30,9 @@ class HeaderJudge {
       const bool all_text = !any_column([&](Index j) { return holds_values(j); });
       return all_text || name_over_values() ? Heading::names : Heading::data;
     }
-    if (counts_from(1) && first_.cell(0).empty()) return Heading::names;  // as pandas writes
+    // As pandas writes a frame that has neither names nor labels.
+    if (counts_from(1) && first_.cell(0).empty())
+      return below_ < end_ && sample_[below_].cell(0) == "0" ? Heading::names : Heading::doubtful;
     return name_over_values() || numbers_look_like_names() ? Heading::doubtful : Heading::data;
   }
 

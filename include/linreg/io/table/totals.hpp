@@ -86,7 +86,8 @@ class TotalsCheck {
     return is_one_of(cell, {"total", "totals", "grand total", "subtotal", "sum", "summe", "gesamt",
                             "totaal", "totale"});
   }
-  /// Words that are also ordinary values, such as "Average" for a grade.
+  /// Words that are also ordinary values, such as "Average" for a grade, if other rows have them
+  /// too.
   static bool hints_at_summary(std::string_view cell) {
     const std::string_view word = trimmed(cell).substr(0, trimmed(cell).find_first_of(" :("));
     return says_total(word) ||
@@ -122,8 +123,10 @@ class TotalsCheck {
     const Index columns = std::min(row.fields, storage.format->columns());
     std::optional<Index> label;
     for (Index j = 0; j < columns; ++j) {
-      if (says_total(fields[static_cast<std::size_t>(j)].raw)) return j;
-      if (!label && hints_at_summary(fields[static_cast<std::size_t>(j)].raw)) label = j;
+      const std::string_view cell = fields[static_cast<std::size_t>(j)].raw;
+      if (says_total(cell)) return j;
+      const std::string_view earlier(storage.text.data(), row.text);
+      if (!label && hints_at_summary(cell) && earlier.find(cell) == earlier.npos) label = j;
     }
 
     // Without a label, chance is the likelier cause of a rounded match, or of one among few rows.
