@@ -39,14 +39,28 @@ int main(int argc, char** argv) {
   MPI_Bcast(first.data(), 6, MPI_DOUBLE, 0, MPI_COMM_WORLD);
   check(own == first, "every rank has the same bits");
 
-  Moments<double> odd(rank == 1 ? 3 : 2);
-  bool refused = false;
-  try {
-    all_reduce(odd, MPI_COMM_WORLD);
-  } catch (const InvalidInput&) {
-    refused = true;
+  const auto refuses = [](Index columns, MPI_Comm communicator) {
+    Moments<double> empty(columns);
+    try {
+      all_reduce(empty, communicator);
+    } catch (const InvalidInput&) {
+      return true;
+    }
+    return false;
+  };
+  check(refuses(rank == 1 ? 3 : 2, MPI_COMM_WORLD) == (ranks > 1),
+        "ranks that disagree all get an error");
+  check(refuses(2, MPI_COMM_NULL), "a null communicator is refused");
+  if (ranks > 1) {
+    MPI_Comm half = MPI_COMM_NULL;
+    MPI_Comm bridge = MPI_COMM_NULL;
+    MPI_Comm_split(MPI_COMM_WORLD, rank % 2, rank, &half);
+    MPI_Intercomm_create(half, 0, MPI_COMM_WORLD, 1 - rank % 2, 0, &bridge);
+    check(refuses(2, bridge), "an intercommunicator is refused");
+    MPI_Comm_free(&bridge);
+    MPI_Comm_free(&half);
   }
-  check(refused == (ranks > 1), "ranks that disagree all get an error");
   MPI_Finalize();
+  check(refuses(2, MPI_COMM_WORLD), "a call after MPI_Finalize is refused");
   return failures;
 }

@@ -20,6 +20,21 @@ inline void check_mpi(int status, const char* call) {
   if (status != MPI_SUCCESS) fail<Error>(call, " failed with MPI error ", status);
 }
 
+/// MPI would end the program on any of these.
+inline void check_communicator(MPI_Comm communicator) {
+  int started = 0;
+  MPI_Initialized(&started);
+  if (started == 0) fail("all_reduce needs MPI_Init to have been called");
+  int finished = 0;
+  MPI_Finalized(&finished);
+  if (finished != 0) fail("all_reduce cannot run after MPI_Finalize");
+  if (communicator == MPI_COMM_NULL) fail("all_reduce was given MPI_COMM_NULL");
+  int joins_two_groups = 0;
+  check_mpi(MPI_Comm_test_inter(communicator, &joins_two_groups), "MPI_Comm_test_inter");
+  if (joins_two_groups != 0)
+    fail("all_reduce was given an intercommunicator; join its groups with MPI_Intercomm_merge");
+}
+
 /// A duplicate of the caller's communicator, so that these messages cannot meet the caller's own.
 class PrivateCommunicator {
  public:
@@ -42,9 +57,7 @@ class PrivateCommunicator {
 /// If they disagree on the columns or targets, all throw InvalidInput.
 template <class Scalar>
 void all_reduce(Moments<Scalar>& moments, MPI_Comm communicator) {
-  int running = 0;
-  MPI_Initialized(&running);
-  if (running == 0) detail::fail("all_reduce needs MPI_Init to have been called");
+  detail::check_communicator(communicator);
   const detail::PrivateCommunicator own(communicator);
   const auto columns = static_cast<int>(moments.columns());
   const auto targets = static_cast<int>(moments.targets());
