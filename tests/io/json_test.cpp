@@ -1,4 +1,6 @@
 #include "linreg/io/json.hpp"
+#include <sys/stat.h>
+#include <unistd.h>
 #include <random>
 #include "linreg/linreg.hpp"
 #include "support/catch.hpp"
@@ -118,6 +120,26 @@ TEST_CASE("a failed save leaves the old file whole, and nothing else") {
                       {"cannot save"});
   check_throws<Error>([&] { save(fit(X, y), folder.path); }, {"not a regular file"});
   CHECK(text_of(path) == before);
+  CHECK(std::distance(fs::directory_iterator(folder.path), {}) == 1);
+}
+
+TEST_CASE("saving over a file keeps its owner and permissions, and respects a read-only one") {
+  const ScratchFolder folder;
+  const fs::path path = folder.path / std::string(250, 'm');
+  save(fit(X, y), path);
+  fs::permissions(path, fs::perms::owner_read | fs::perms::owner_write);
+  const uid_t owner = geteuid() == 0 ? 1234 : geteuid();
+  REQUIRE(chown(path.c_str(), owner, getegid()) == 0);
+
+  save(fit(X, 2 * y), path);
+  struct stat status = {};
+  REQUIRE(stat(path.c_str(), &status) == 0);
+  CHECK(status.st_uid == owner);
+  CHECK((status.st_mode & 0777) == 0600);
+
+  fs::permissions(path, fs::perms::owner_read);
+  check_throws<Error>([&] { save(fit(X, y), path); }, {"read-only"});
+  CHECK(load<LinearModel<double>>(path).coefficients() == fit(X, 2 * y).coefficients());
   CHECK(std::distance(fs::directory_iterator(folder.path), {}) == 1);
 }
 

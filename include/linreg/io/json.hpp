@@ -2,14 +2,13 @@
 // What is loaded predicts, and gives intervals, bit for bit as what was saved.
 #pragma once
 
-#include <cerrno>
 #include <filesystem>
 #include <fstream>
-#include <random>
 #include <string>
 
 #include "linreg/io/json/models.hpp"
 #include "linreg/io/json/preprocessing.hpp"
+#include "linreg/io/json/replace_file.hpp"
 
 namespace linreg {
 
@@ -21,28 +20,6 @@ namespace detail {
 
 /// Raised whenever the meaning of a file changes. Every earlier version stays readable.
 inline constexpr Index format_version = 1;
-
-/// Writes beside the file and then renames, so that a failure leaves the old one whole.
-inline void replace_file(const std::filesystem::path& path, const std::string& text) {
-  namespace fs = std::filesystem;
-  std::error_code error;
-  const fs::path target = fs::weakly_canonical(path, error);  // through any link
-  const fs::file_status old = fs::status(target, error);
-  if (fs::exists(old) && !fs::is_regular_file(old))
-    fail<Error>("cannot save to ", path.string(), ": it is not a regular file");
-  fs::path draft = target;
-  draft += concat(".", std::random_device()(), ".tmp");
-  std::ofstream out(draft, std::ios::binary);
-  if (out && fs::exists(old)) fs::permissions(draft, old.permissions(), error);
-  out << text;
-  out.close();
-  error = out ? std::error_code() : std::error_code(errno, std::generic_category());
-  if (out) fs::rename(draft, target, error);
-  if (out && !error) return;
-  const std::string cause = error.message();
-  fs::remove(draft, error);
-  fail<Error>("cannot save to ", path.string(), ": ", cause);
-}
 
 /// Calls `read(kind, content)` on a saved file, and puts its name on any error.
 auto read_saved(const std::filesystem::path& path, const auto& read) {
