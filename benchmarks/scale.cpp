@@ -67,14 +67,15 @@ void race_sparse(const char* work, const auto& X, const Vec& y) {
 
 /// All threads convert a text that is in memory already, and keep nothing.
 double sum_of_numbers(const std::string& text) {
-  return linreg::detail::sum_over_rows({}, std::ssize(text), 1, [&](Index first, Index count) {
-    const char* const end = text.data() + first + count;
-    double sum = 0;
-    double value = 0;
-    for (const char* at = std::find(text.data() + first, end, '\n'); at + 1 < end; sum += value)
-      at = std::from_chars(at + 1, end, value).ptr;
-    return sum;
-  });
+  return linreg::detail::sum_over_rows(
+      linreg::detail::default_execution(), std::ssize(text), 1, [&](Index first, Index count) {
+        const char* const end = text.data() + first + count;
+        double sum = 0;
+        double value = 0;
+        for (const char* at = std::find(text.data() + first, end, '\n'); at + 1 < end; sum += value)
+          at = std::from_chars(at + 1, end, value).ptr;
+        return sum;
+      });
 }
 
 double status_megabytes(const std::string& field) {

@@ -161,7 +161,7 @@ TEST_CASE("robust errors equal their formulas across blocks, threads and zero we
   }
   const Mat A = add_bias(X);
   const Mat all_scores = w.cwiseProduct(y - model.predict(X)).asDiagonal() * A;
-  const Mat scores = detail::take_rows<Mat>(detail::view_of(all_scores), kept);
+  const Mat scores = all_scores(kept, Eigen::seqN(0, A.cols()));
   const Mat bread = (A.transpose() * w.asDiagonal() * A).inverse();
   for (const Index lags : {0, 5, 1500}) {
     Mat meat = scores.transpose() * scores;

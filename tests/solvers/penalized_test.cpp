@@ -140,9 +140,8 @@ TEST_CASE("the lasso's path starts at zero, and its errors are those of refittin
       fixed.penalty = path.penalties(k);
       double error = 0;
       for (const Split& split : k_fold(40, 3, {.seed = 9})) {
-        const auto refit = fit_lasso(
-            detail::take_rows<Mat>(detail::view_of(std::as_const(problem.X)), split.train),
-            problem.y(split.train), problem.w(split.train), fixed);
+        const auto refit = fit_lasso(problem.X(split.train, Eigen::seqN(0, problem.X.cols())),
+                                     problem.y(split.train), problem.w(split.train), fixed);
         error += problem.residuals(refit)(split.test).cwiseAbs2().dot(problem.w(split.test));
       }
       CHECK(relative_error(path.errors(k), error / problem.w.sum()) < 1e-8);

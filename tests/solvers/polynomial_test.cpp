@@ -54,7 +54,7 @@ TEST_CASE("past what the points support it interpolates, and is accurate between
     Random random(2);
     const Vec x = random.uniforms(n, 10, 40);
     const Vec y = random.normal(n);
-    const auto curve = fit_polynomial(x.replicate(2, 1), y.replicate(2, 1).col(0), 1'000'000);
+    const auto curve = fit_polynomial(x.replicate(2, 1), y.replicate(2, 1).col(0), 1000);
     CHECK(curve.degree() == n - 1);
     CHECK_FALSE(curve.monotonic());
     CHECK(distance(curve.predict(x), y) < 1e-12);

@@ -48,9 +48,10 @@ CrossValidation cross_validate(const View<Scalar>& x, const View<Scalar>& y,
   Index fold = 0;
   for (const Split& split : folds) {
     check_split(split, x.rows);
-    const Vector<double> predicted = fit_rows(split.train)
-                                         .predict(take_rows<Matrix<Scalar>>(x, split.test))
-                                         .template cast<double>();
+    const Vector<double> predicted =
+        fit_rows(split.train)
+            .predict(take_rows<Matrix<Scalar>>(x, split.test, default_execution()))
+            .template cast<double>();
     check_same_rows(predicted.size(), "the prediction", std::ssize(split.test), "the fold");
     Vector<double> errors(predicted.size());
     double weight = 0;
@@ -81,8 +82,8 @@ CrossValidation cross_validate(const XData& X, const YData& y, const std::vector
   const auto x = detail::read_columns<Scalar>(X);
   const auto targets = detail::read_vector<Scalar>(y, "y");
   return detail::cross_validate<Scalar>(x, targets, {}, folds, [&](const std::vector<Index>& rows) {
-    return fit(detail::take_rows<Matrix<Scalar>>(x, rows),
-               detail::take_rows<Vector<Scalar>>(targets, rows));
+    return fit(detail::take_rows<Matrix<Scalar>>(x, rows, detail::default_execution()),
+               detail::take_rows<Vector<Scalar>>(targets, rows, detail::default_execution()));
   });
 }
 
@@ -95,9 +96,9 @@ CrossValidation cross_validate(const XData& X, const YData& y, const WData& weig
   const auto targets = detail::read_vector<Scalar>(y, "y");
   const auto w = detail::read_vector<Scalar>(weights, "weights");
   return detail::cross_validate<Scalar>(x, targets, w, folds, [&](const std::vector<Index>& rows) {
-    return fit(detail::take_rows<Matrix<Scalar>>(x, rows),
-               detail::take_rows<Vector<Scalar>>(targets, rows),
-               detail::take_rows<Vector<Scalar>>(w, rows));
+    return fit(detail::take_rows<Matrix<Scalar>>(x, rows, detail::default_execution()),
+               detail::take_rows<Vector<Scalar>>(targets, rows, detail::default_execution()),
+               detail::take_rows<Vector<Scalar>>(w, rows, detail::default_execution()));
   });
 }
 

@@ -64,7 +64,7 @@ Diagnostics diagnose(const LinearModel<Scalar>& model, const Dataset& data) {
     }
   };
   const Totals totals = sum_projected(
-      Projection(data, model.affine(), model.factor().root),
+      Projection(data, model.affine(), model.factor().root, default_execution()),
       [&](auto& rows, Index start, Index count) {
         Totals sums;
         rows.for_blocks(start, count, [&](Index first) {

@@ -42,7 +42,7 @@ auto interval_at(const Model& model, const View<Element>& x, double level, Varia
                           allocate<Vector<Scalar>>(x.rows, 1)};
   with_design(model, x, nullptr, [&](const Columns& design) {
     for_projected(
-        Projection({design, no_columns()}, fit.affine(), fit.factor().root),
+        Projection({design, no_columns()}, fit.affine(), fit.factor().root, default_execution()),
         [&](auto& rows, Index first) {
           auto half = rows.leverage();
           half = reach * (half + own_variance(first, rows.rows())).sqrt();

@@ -15,7 +15,7 @@ template <class Scalar>
 double mean_over(const View<Scalar>& y, const View<Scalar>& predicted, const auto& term) {
   check_not_empty(y.rows, 1, "y");
   check_same_rows(y.rows, "y", predicted.rows, "predicted");
-  const double total = sum_over_rows({}, y.rows, 2, [&](Index start, Index count) {
+  const double total = sum_over_rows(default_execution(), y.rows, 2, [&](Index start, Index count) {
     double sum = 0;
     for (Index first = start; first < start + count; first += 1024) {
       double run = 0;
@@ -75,8 +75,10 @@ double mape(const YData& y, const Predicted& predicted) {
 template <DenseData YData, DenseData Predicted>
 double r_squared(const YData& y, const Predicted& predicted) {
   const double error = rmse(y, predicted);
-  const auto sd = static_cast<double>(
-      detail::column_spread<ScalarOf<YData>>(detail::read_vector(y, "y"), "y").sd(0));
+  const auto sd =
+      static_cast<double>(detail::column_spread<ScalarOf<YData>>(detail::read_vector(y, "y"), "y",
+                                                                 detail::default_execution())
+                              .sd(0));
   return sd == 0 ? detail::not_a_number : 1 - (error / sd) * (error / sd);
 }
 

@@ -24,7 +24,7 @@ double wald_statistic(const Meat<Real>& meat, Real unit, const Summary& s) {
     bordered.set(i, size, meat.effects(i) * unit);
     noise[i] = 1e-7 * std::sqrt(meat.products(i, i));
   }
-  const Elimination<Real> elimination(bordered, 1, size, noise.data(), {});
+  const Elimination<Real> elimination(bordered, 1, size, noise.data(), default_execution());
   double rank = 0;
   for (Index i = 0; i < size; ++i) rank += elimination.is_pivot(i) ? 1 : 0;
   return rank == s.model_df && meat.isolated.empty() ? -elimination.residual_square(size) / rank
@@ -65,8 +65,8 @@ Summary summarize(const Model& model, const XData& X, const YData& y, const WDat
   const detail::Meat<double> meat =
       detail::with_training_data(model, X, y, weights, [&](const detail::Dataset& data) {
         return detail::meat_of<double>(
-            {detail::Projection(data, fit.affine(), fit.factor().root), detail::FitScale(fit), unit,
-             detail::ResidualTally::unit_of(fit), s},
+            {detail::Projection(data, fit.affine(), fit.factor().root, detail::default_execution()),
+             detail::FitScale(fit), unit, detail::ResidualTally::unit_of(fit), s},
             kind);
       });
 

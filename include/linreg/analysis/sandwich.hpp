@@ -82,7 +82,7 @@ struct Meat {
     isolated.insert(isolated.end(), other.isolated.begin(), other.isolated.end());
   }
   void add_products(const View<Real>& scores, Real factor) {
-    products += factor * gram_of(scores, {1});
+    products += factor * gram_of(scores, one_thread());
   }
   void add_effects(auto& rows, const Sandwich& sandwich) {
     residuals.add(rows, sandwich.tally_unit);

@@ -20,7 +20,6 @@ namespace detail {
 
 template <class Real = double>
 DegreeSelection select_degree(const Dataset& raw, Index highest, const PolynomialOptions& options) {
-  if (highest > most_degree) fail("max_degree ", highest, " is over the limit of ", most_degree);
   PolynomialSolution found = solve_polynomial<Real>(raw, highest, options);
   const LinearModel<Real> model = model_of<Real, 1>(std::move(found.solution));
   const Matrix<Real>& root = model.factor().root;
@@ -71,7 +70,7 @@ DegreeSelection select_degree(const Dataset& raw, Index highest, const Polynomia
 
 template <DenseData XData, DenseData YData, detail::OptionalWeights WData>
 DegreeSelection select_degree(const XData& x, const YData& y, const WData& weights,
-                              Index max_degree, const PolynomialOptions& options = {}) {
+                              Integer max_degree, const PolynomialOptions& options = {}) {
   return detail::with_dataset(
       x, y, weights,
       [&](const detail::Dataset& data) { return detail::select_degree(data, max_degree, options); },
@@ -79,7 +78,7 @@ DegreeSelection select_degree(const XData& x, const YData& y, const WData& weigh
 }
 
 template <DenseData XData, DenseData YData>
-DegreeSelection select_degree(const XData& x, const YData& y, Index max_degree,
+DegreeSelection select_degree(const XData& x, const YData& y, Integer max_degree,
                               const PolynomialOptions& options = {}) {
   return select_degree(x, y, detail::Unweighted{}, max_degree, options);
 }

@@ -106,6 +106,13 @@ inline void check_fraction(double value, const char* name) {
     fail(name, " must be between 0 and 1, but is ", value);
 }
 
+inline constexpr Index most_degree = 1000;
+
+inline void check_degree(Index degree, Index least) {
+  check_at_least(degree, least, "degree");
+  if (degree > most_degree) fail("degree ", degree, " is over the limit of ", most_degree);
+}
+
 /// The most elements in a matrix that the library makes: 32 GiB of doubles.
 inline constexpr double most_elements = 0x1p32;
 

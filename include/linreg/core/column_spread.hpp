@@ -41,7 +41,8 @@ template <class Scalar>
 }
 
 template <class Scalar>
-ColumnSpread<Work<Scalar>> column_spread(const View<Scalar>& x, const char* name) {
+ColumnSpread<Work<Scalar>> column_spread(const View<Scalar>& x, const char* name,
+                                         Execution execution) {
   using Real = Work<Scalar>;
   check_not_empty(x.rows, x.cols, name);
   ColumnSpread<Real> result{Vector<Real>(x.cols), Vector<Real>(x.cols)};
@@ -51,7 +52,7 @@ ColumnSpread<Work<Scalar>> column_spread(const View<Scalar>& x, const char* name
     const Real b = x(x.rows / 2, j);
     result.mean(j) = std::max(std::min(a, b), std::min<Real>(std::max(a, b), x(5 * x.rows / 6, j)));
   }
-  const Execution execution;
+
   const Vector<Real> sums = sum_over_rows(execution, x.rows, x.cols, [&](Index first, Index count) {
     Vector<Real> part = Vector<Real>::Zero(2 * x.cols);
     sum_columns(execution.isa, x.middle_rows(first, count), result.mean.data(), part.data(),
@@ -85,7 +86,7 @@ ColumnSpread<Work<Scalar>> column_spread(const View<Scalar>& x, const char* name
 template <class Scalar>
 ColumnSpread<Work<Scalar>> column_spread(const View<Scalar>& x, const Columns* weights,
                                          bool centred, Execution execution) {
-  if (weights == nullptr && centred) return column_spread(x, "X");
+  if (weights == nullptr && centred) return column_spread(x, "X", execution);
   ColumnSpread<Work<Scalar>> result{Vector<Work<Scalar>>(x.cols), Vector<Work<Scalar>>(x.cols)};
   const Partition groups{x.cols, x.lies_by_rows() ? 8 : 2};  // whose products are of no use
   for (Index k = 0; k < groups.parts(); ++k)

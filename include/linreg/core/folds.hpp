@@ -67,13 +67,24 @@ inline Split split_at(const std::vector<Index>& places, Index first, Index last)
 inline void check_folds(Index rows, Index folds, Index least_rows) {
   if (rows < least_rows)
     fail(folds, " folds need at least ", least_rows, " rows, but there are ", rows);
+}
+
+/// Every fold lists all the rows. A few folds cost what a narrow X does, but with many the lists
+/// grow as the square of the data, so they are held to 2 GiB.
+inline void check_fold_lists(Index rows, Index folds) {
+  constexpr Index few_folds = 32;
+  constexpr double most_listed = 0x1p28;
   check_result_size(static_cast<double>(rows), static_cast<double>(folds), "the folds");
+  if (folds > few_folds && static_cast<double>(rows) * static_cast<double>(folds) > most_listed) {
+    fail(folds, " folds of ", rows, " rows are over the limit of 2^28 listed rows; use fewer, or ",
+         "diagnose for the leave-one-out error");
+  }
 }
 
 }  // namespace detail
 
 /// Holds out `test_share` of the rows, rounded, and at least one on each side.
-inline Split train_test_split(Index rows, double test_share, const SplitOptions& options = {}) {
+inline Split train_test_split(Integer rows, double test_share, const SplitOptions& options = {}) {
   detail::check_at_least(rows, 2, "rows");
   detail::check_fraction(test_share, "test_share");
   detail::check_result_size(static_cast<double>(rows), 1, "the split");
@@ -83,9 +94,10 @@ inline Split train_test_split(Index rows, double test_share, const SplitOptions&
 }
 
 /// Each row is a test row in exactly one fold. Their sizes differ by at most one.
-inline std::vector<Split> k_fold(Index rows, Index folds, const SplitOptions& options = {}) {
+inline std::vector<Split> k_fold(Integer rows, Integer folds, const SplitOptions& options = {}) {
   detail::check_at_least(folds, 2, "folds");
   detail::check_folds(rows, folds, folds);
+  detail::check_fold_lists(rows, folds);
   const std::vector<Index> places = detail::shuffled_places(rows, options);
   std::vector<Split> splits;
   for (Index k = 0; k < folds; ++k)
@@ -95,13 +107,14 @@ inline std::vector<Split> k_fold(Index rows, Index folds, const SplitOptions& op
 
 /// Forward chaining: each fold tests the next rows / (folds + 1) rows, and trains on all those
 /// that come more than `gap` rows before them.
-inline std::vector<Split> time_series_folds(Index rows, Index folds, Index gap = 0) {
+inline std::vector<Split> time_series_folds(Integer rows, Integer folds, Integer gap = 0) {
   detail::check_at_least(folds, 1, "folds");
   detail::check_at_least(gap, 0, "gap");
-  detail::check_folds(rows, folds, std::min(folds, rows) + 1);
+  detail::check_folds(rows, folds, std::min<Index>(folds, rows) + 1);
+  detail::check_fold_lists(rows, folds);
   const Index length = rows / (folds + 1);
   if (gap >= rows - folds * length)
-    detail::fail("a gap of ", gap, " leaves the first fold no rows to train on");
+    detail::fail("a gap of ", Index{gap}, " leaves the first fold no rows to train on");
   std::vector<Split> splits;
   for (Index first = rows - folds * length; first < rows; first += length) {
     Split& split = splits.emplace_back(

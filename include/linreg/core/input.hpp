@@ -1,4 +1,4 @@
-// The edge of the library: any dense data becomes a View, in place where it has direct access.
+// The edge of the library: any dense data becomes a View, in place where that is safe.
 #pragma once
 
 #include <algorithm>
@@ -16,9 +16,32 @@
 
 namespace linreg::detail {
 
+/// The expressions whose pointer and strides can be trusted. Others, such as indexed and reshaped
+/// views, claim direct access too, but report wrong strides in some versions of Eigen.
+template <class Expression>
+inline constexpr bool has_true_strides =
+    std::is_base_of_v<Eigen::PlainObjectBase<Expression>, Expression>;
+template <class Plain, int Options, class Stride>
+inline constexpr bool has_true_strides<Eigen::Map<Plain, Options, Stride>> = true;
+template <class Plain, int Options, class Stride>
+inline constexpr bool has_true_strides<Eigen::Ref<Plain, Options, Stride>> = true;
+template <class Whole, int Rows, int Cols, bool Panel>
+inline constexpr bool has_true_strides<Eigen::Block<Whole, Rows, Cols, Panel>> =
+    has_true_strides<std::remove_const_t<Whole>>;
+template <class Inner>
+inline constexpr bool has_true_strides<Eigen::Transpose<Inner>> =
+    has_true_strides<std::remove_const_t<Inner>>;
+template <class Inner>
+inline constexpr bool has_true_strides<Eigen::ArrayWrapper<Inner>> =
+    has_true_strides<std::remove_const_t<Inner>>;
+template <class Inner>
+inline constexpr bool has_true_strides<Eigen::MatrixWrapper<Inner>> =
+    has_true_strides<std::remove_const_t<Inner>>;
+
 template <class Data, class Scalar>
-concept ReadableInPlace = std::same_as<typename Element<Data>::Type, Scalar> &&
-                          (NumberRange<Data> || (Data::Flags & Eigen::DirectAccessBit) != 0);
+concept ReadableInPlace =
+    std::same_as<typename Element<Data>::Type, Scalar> &&
+    (NumberRange<Data> || has_true_strides<decltype(expression_of(std::declval<Data>()))>);
 
 struct NoCopy {};
 
@@ -104,9 +127,9 @@ auto row_of(std::initializer_list<Scalar> values) {
 }
 
 template <class Result, class Scalar>
-Result take_rows(const View<Scalar>& x, const std::vector<Index>& rows) {
+Result take_rows(const View<Scalar>& x, const std::vector<Index>& rows, Execution execution) {
   auto result = allocate<Result>(std::ssize(rows), x.cols);
-  for_rows({}, result.rows(), 2 * x.cols, [&](Index first, Index count) {
+  for_rows(execution, result.rows(), 2 * x.cols, [&](Index first, Index count) {
     constexpr Index block = 256;  // so that rows stay in cache from one column to the next
     for (Index top = first; top < first + count; top += block) {
       for (Index j = 0; j < x.cols; ++j) {

@@ -19,8 +19,8 @@ namespace detail {
 template <class Real>
 struct Affine {
   Real intercept = 0;
-  Real level = 0;                                ///< the value at the centre
-  Eigen::Matrix<Real, Eigen::Dynamic, 2> terms;  ///< the slopes, and the centre
+  Real level = 0;                                                 ///< the value at the centre
+  Eigen::Matrix<Real, Eigen::Dynamic, 2, Eigen::ColMajor> terms;  ///< the slopes, and the centre
 
   auto slopes() { return terms.col(0); }
   auto slopes() const { return terms.col(0); }
@@ -84,11 +84,12 @@ class LinearFunction {
     detail::check_columns(x.cols, "X", columns());
     auto result = detail::allocate<Vector<Scalar>>(x.rows, 1);
     const auto totals =
-        detail::sweep<true>({}, detail::Sweep<Element, Scalar>{.x = x,
-                                                               .slopes = affine_.slopes().data(),
-                                                               .centre = affine_.centre().data(),
-                                                               .level = affine_.level,
-                                                               .out = result.data()});
+        detail::sweep<true>(detail::default_execution(),
+                            detail::Sweep<Element, Scalar>{.x = x,
+                                                           .slopes = affine_.slopes().data(),
+                                                           .centre = affine_.centre().data(),
+                                                           .level = affine_.level,
+                                                           .out = result.data()});
     if (!detail::fits_in<Scalar>(std::sqrt(totals.squares)))
       detail::check_result(x, "X", detail::view_of(result), "the prediction");
     return result;

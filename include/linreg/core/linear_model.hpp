@@ -106,8 +106,9 @@ class LinearModel<Scalar, Eigen::Dynamic> {
   Index targets() const { return std::ssize(targets_); }
 
   /// The model of target k alone, to summarise or diagnose.
-  LinearModel<Scalar> target(Index k) const {
-    if (k < 0 || k >= targets()) detail::fail("there is no target ", k, " among ", targets());
+  LinearModel<Scalar> target(Integer k) const {
+    if (k < 0 || k >= targets())
+      detail::fail("there is no target ", Index{k}, " among ", targets());
     return {at(k).function, report_, factor_, at(k).variation};
   }
 

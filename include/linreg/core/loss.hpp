@@ -14,7 +14,7 @@ namespace detail {
 
 template <class Scalar>
 [[gnu::noinline]] Work<Scalar> long_dot(const Scalar* u, const Scalar* v, Index length) {
-  const Execution execution;
+  const Execution execution = default_execution();
   return sum_over_rows(execution, length, 2, [&](Index first, Index count) {
     return dispatch<Scalar>(execution.isa, [=]<class Isa>() LINREG_INLINE_LAMBDA {
       return dot_run<Isa>(u + first, v + first, count);
@@ -44,7 +44,7 @@ SweepTotals<Work<Scalar>> residual_totals(const View<Scalar>& A, const View<Scal
   const Run<Work<Scalar>> slopes(theta);
   const Run<Scalar> targets(y);
   auto totals = sweep<false, Gradient>(
-      {}, Sweep<Scalar>{.x = A, .slopes = slopes.data(), .y = targets.data()});
+      default_execution(), Sweep<Scalar>{.x = A, .slopes = slopes.data(), .y = targets.data()});
   if (!is_finite(totals.squares)) {
     check_finite(A, "A");
     check_finite(y, "y");
@@ -89,7 +89,8 @@ Vector<ScalarOf<AData>> predict(const AData& A, const Theta& theta) {
   const detail::Run<detail::Work<Scalar>> slopes(parameters);
   auto result = detail::allocate<Vector<Scalar>>(design.rows, 1);
   const auto totals = detail::sweep<false>(
-      {}, detail::Sweep<Scalar>{.x = design, .slopes = slopes.data(), .out = result.data()});
+      detail::default_execution(),
+      detail::Sweep<Scalar>{.x = design, .slopes = slopes.data(), .out = result.data()});
   if (!detail::fits_in<Scalar>(std::sqrt(totals.squares))) {
     detail::check_finite(parameters, "theta");
     detail::check_result(design, "A", detail::view_of(result), "the prediction");

@@ -19,7 +19,8 @@ template <std::floating_point Scalar = double>
 class Moments {
  public:
   /// The moments of no rows.
-  explicit Moments(Index columns, Index targets = 1) : Moments(checked_empty(columns, targets)) {}
+  explicit Moments(Integer columns, Integer targets = 1)
+      : Moments(checked_empty(columns, targets)) {}
   explicit Moments(detail::MomentSums sums) : sums_(std::move(sums)), space_(sums_.width()) {}
 
   /// Adds a chunk of rows, which may be empty. If one is bad, none is added.
@@ -135,7 +136,8 @@ class Moments {
       const detail::StoredColumns<Y> y_columns(y, "y");
       const detail::StoredColumns<W> w_columns(weights, "weights");
       detail::merge(sums_,
-                    detail::measure({x_columns, y_columns, weighted ? &w_columns : nullptr}, {}),
+                    detail::measure({x_columns, y_columns, weighted ? &w_columns : nullptr},
+                                    detail::default_execution()),
                     space_);
     }
   }

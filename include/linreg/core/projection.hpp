@@ -41,7 +41,7 @@ struct Projection {
   /// Takes its centre from `function`, and measures y from its level.
   template <class Real>
   Projection(const Dataset& dataset, const Affine<Real>& function, const Matrix<double>& T,
-             Execution where = {})
+             Execution where)
       : data(dataset),
         map(T),
         slopes(function.slopes().template cast<double>()),

@@ -95,7 +95,8 @@ struct StandardRows {
   Matrix<Real> z;
   Vector<Real> roots;  ///< of the weights' shares
 
-  StandardRows(const Dataset& data, const Vector<Real>& weights, bool intercept)
+  StandardRows(const Dataset& data, const Vector<Real>& weights, bool intercept,
+               Execution execution)
       : z(allocate<Matrix<Real>>(data.rows, data.predictors + 1)),
         roots((weights / weights.sum()).cwiseSqrt()) {
     const Index p = data.predictors;
@@ -104,7 +105,7 @@ struct StandardRows {
     weights.maxCoeff(&heaviest);
     const Vector<Real> shares = roots.cwiseAbs2();
     const bool has_zeros = weights.minCoeff() == 0;
-    for_rows({}, p + 1, 4 * data.rows, [&](Index first, Index count) {
+    for_rows(execution, p + 1, 4 * data.rows, [&](Index first, Index count) {
       for (Index j = first; j < first + count; ++j) {
         auto column = z.col(j);
         (j < p ? data.x : data.y).read({0, data.rows, j < p ? j : 0, 1}, column.data(), 1);

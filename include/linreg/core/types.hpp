@@ -15,24 +15,49 @@ struct Sparse;
 
 namespace linreg {
 
+/// By columns, even in a program that makes rows Eigen's default.
 template <class Scalar>
-using Matrix = Eigen::Matrix<Scalar, Eigen::Dynamic, Eigen::Dynamic>;
+using Matrix = Eigen::Matrix<Scalar, Eigen::Dynamic, Eigen::Dynamic, Eigen::ColMajor>;
 template <class Scalar>
 using Vector = Eigen::Matrix<Scalar, Eigen::Dynamic, 1>;
 template <class Scalar>
 using RowVector = Eigen::Matrix<Scalar, 1, Eigen::Dynamic>;
 
-/// An integer or a floating-point number.
+/// An integer or a floating-point number. Characters are text, so a string is not data.
 template <class T>
-concept Number = std::is_arithmetic_v<T>;
+concept Number =
+    std::is_arithmetic_v<T> && !std::same_as<T, char> && !std::same_as<T, wchar_t> &&
+    !std::same_as<T, char8_t> && !std::same_as<T, char16_t> && !std::same_as<T, char32_t>;
+
+/// A degree, a count or a position, as an argument. It takes any integer, and no fraction, which
+/// C++ would truncate in silence.
+class Integer {
+ public:
+  template <std::convertible_to<Index> Whole>
+    requires(!std::floating_point<Whole>)
+  constexpr Integer(Whole value) : value_(static_cast<Index>(value)) {}
+  Integer(std::floating_point auto) = delete;  // this argument must be an integer
+
+  constexpr operator Index() const { return value_; }
+
+ private:
+  Index value_;
+};
 
 namespace detail {
 
+/// A template on this is for doubles alone. It is a template only so that a program which does not
+/// call it does not compile it: compilers instantiate all that a plain inline function uses.
+template <class T>
+concept Deferred = std::same_as<T, double>;
+
+/// Only its type is used: the Eigen expression that an argument is, or derives from.
 template <class Derived>
-void accept_dense(const Eigen::DenseBase<Derived>&);
+Derived expression_of(const Eigen::DenseBase<Derived>&);
 
 template <class T>
-concept EigenDense = requires(const T& x) { accept_dense(x); } && Number<typename T::Scalar>;
+concept EigenDense =
+    requires(const T& x) { expression_of(x); } && std::is_arithmetic_v<typename T::Scalar>;
 
 template <class T>
 concept EigenSparse = std::same_as<typename T::StorageKind, Eigen::Sparse>;

@@ -72,7 +72,8 @@ class TableReader {
     auto grown = std::make_unique_for_overwrite<char[]>(static_cast<std::size_t>(bytes));
     detail::advise_huge_pages(grown.get(), static_cast<std::size_t>(bytes));
     // Getting fresh pages takes longer than filling them, and unlike reading it can be shared out.
-    detail::for_rows({}, std::min(bytes, expected_bytes_ - bytes_read_) / page, page / 8,
+    detail::for_rows(detail::default_execution(),
+                     std::min(bytes, expected_bytes_ - bytes_read_) / page, page / 8,
                      [&](Index first, Index count) {
                        for (Index k = first; k < first + count; ++k) grown.get()[k * page] = 0;
                      });

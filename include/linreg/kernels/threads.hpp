@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 #include <bit>
+#include <concepts>
 #include <exception>
 #include <memory>
 #include <mutex>
@@ -14,6 +15,7 @@
 
 #include "linreg/base/errors.hpp"
 #include "linreg/kernels/dispatch.hpp"
+#include "linreg/kernels/fork_watch.hpp"
 #include "linreg/kernels/view.hpp"
 
 #if defined(_OPENMP)
@@ -22,10 +24,13 @@
 
 namespace linreg::detail {
 
-/// Where a computation runs. Tests set `isa` to try each instruction set.
+/// Where a computation runs. It has no default, so that no call can forget the caller's `threads`.
 struct Execution {
-  std::optional<int> threads = std::nullopt;  ///< unset: OpenMP's default
-  InstructionSet isa = best_instruction_set();
+  Execution(std::optional<int> most_threads, InstructionSet instructions = best_instruction_set())
+      : threads(most_threads), isa(instructions) {}
+
+  std::optional<int> threads;  ///< unset: OpenMP's default
+  InstructionSet isa;          ///< tests set it to try each instruction set
 
   /// Starting and joining a team costs about as much as this many vectorized multiply-adds.
   static constexpr double work_per_thread = 1.5e5;
@@ -33,7 +38,7 @@ struct Execution {
   /// How many threads to spend on `tasks` tasks that hold `work` multiply-adds in all.
   int team([[maybe_unused]] Index tasks, [[maybe_unused]] double work) const {
 #if defined(_OPENMP)
-    if (tasks < 2 || work < 2 * work_per_thread) return 1;
+    if (tasks < 2 || work < 2 * work_per_thread || ForkWatch::lost_threads()) return 1;
     const double limit = threads ? *threads : omp_get_max_threads();
     return static_cast<int>(std::min({limit, static_cast<double>(tasks), work / work_per_thread}));
 #else
@@ -42,10 +47,15 @@ struct Execution {
   }
 };
 
+/// For a call whose options have `threads`.
 inline Execution execution_with(std::optional<int> threads) {
   if (threads && *threads < 1) fail("threads must be at least 1, but is ", *threads);
   return {threads};
 }
+/// For a call that has no such option.
+inline Execution default_execution() { return {std::nullopt}; }
+/// For work inside a task, or too small to share.
+inline Execution one_thread() { return {1}; }
 
 /// Reading one element from memory takes about as long as this many vectorized multiply-adds.
 inline constexpr double work_per_element = 8;
@@ -55,30 +65,51 @@ inline double work_of_reading(Index rows, Index cols) {
 }
 
 #if defined(_OPENMP)
-/// The library's one parallel region. Each thread starts on its own task, and then takes the next.
-inline void run_team(int team, Index tasks, const void* task, void (*call)(const void*, Index)) {
+/// The tasks of one thread. It starts on its own, whose data may still be in its cache, and then
+/// takes the next that is free.
+class TaskQueue {
+ public:
+  explicit TaskQueue(std::atomic<Index>& taken) : taken_(taken) {}
+
+  Index first() const { return omp_get_thread_num(); }
+  /// Counts by the team that OpenMP gave, which may be smaller than the one that was asked for.
+  Index next() const { return omp_get_num_threads() + taken_++; }
+
+ private:
+  std::atomic<Index>& taken_;
+};
+
+/// The library's one parallel region.
+inline void run_team(int team, const void* work, void (*call)(const void*, TaskQueue)) {
   std::exception_ptr error;  // which would end the program if it left the region
-  std::atomic<Index> next = team;
-#pragma omp parallel for schedule(static, 1) num_threads(team)
-  for (int thread = 0; thread < team; ++thread) {
-    try {
-      for (Index i = thread; i < tasks; i = next++) call(task, i);
-    } catch (...) {
+  std::atomic<Index> taken = 0;
+#pragma omp parallel num_threads(team)
+  try {
+    call(work, TaskQueue(taken));
+  } catch (...) {
 #pragma omp critical(linreg_exception)
-      error = std::current_exception();
-    }
+    error = std::current_exception();
   }
   if (error) std::rethrow_exception(error);
+}
+
+/// Calls `work(queue)` on each thread.
+template <std::invocable<TaskQueue> Body>
+void run_team(int team, const Body& work) {
+  run_team(team, &work,
+           [](const void* erased, TaskQueue queue) { (*static_cast<const Body*>(erased))(queue); });
 }
 #endif
 
 /// Calls `task(i)` for each i below `tasks`, in any order.
-template <class Task>
+template <std::invocable<Index> Task>
 void parallel_for([[maybe_unused]] int team, Index tasks, const Task& task) {
 #if defined(_OPENMP)
-  if (team > 1)
-    return run_team(team, tasks, &task,
-                    [](const void* erased, Index i) { (*static_cast<const Task*>(erased))(i); });
+  if (team > 1) {
+    return run_team(team, [&](TaskQueue queue) {
+      for (Index i = queue.first(); i < tasks; i = queue.next()) task(i);
+    });
+  }
 #endif
   for (Index i = 0; i < tasks; ++i) task(i);
 }
@@ -93,11 +124,10 @@ void parallel_reduce([[maybe_unused]] int team, Index tasks, const auto& make, c
     using Result = decltype(task(std::declval<decltype(make())&>(), tasks));
     std::vector<std::unique_ptr<Result>> early(static_cast<std::size_t>(tasks));
     auto next_to_merge = early.begin();
-    std::atomic<Index> next_to_start = team;
     std::mutex merging;
-    parallel_for(team, team, [&](Index first) {
+    run_team(team, [&](TaskQueue queue) {
       auto state = make();
-      for (Index i = first; i < tasks; i = next_to_start++) {
+      for (Index i = queue.first(); i < tasks; i = queue.next()) {
         auto result = std::make_unique<Result>(task(state, i));
         const std::lock_guard lock(merging);
         early[static_cast<std::size_t>(i)] = std::move(result);

@@ -23,7 +23,7 @@ template <class Real>
 class ActiveSet {
  public:
   using Vector = Eigen::VectorX<Real>;
-  using Matrix = Eigen::MatrixX<Real>;
+  using Matrix = Eigen::Matrix<Real, Eigen::Dynamic, Eigen::Dynamic, Eigen::ColMajor>;
 
   struct Variable {
     Real l1 = 0;

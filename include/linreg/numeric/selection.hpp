@@ -84,7 +84,7 @@ Bracketed<Item> bracket(Index first, Index last, const auto& value, const auto& 
 /// A sample brackets it first, so that one pass leaves few candidates.
 template <class Item = Weighted>
 double weighted_quantile(Index count, const auto& value, const auto& weight, double share,
-                         Execution execution = {1}) {
+                         Execution execution = one_thread()) {
   constexpr double largest = std::numeric_limits<double>::max();
   double lower = -largest;
   double upper = largest;

@@ -16,7 +16,7 @@ MatrixLike<Data> add_bias(const Data& X) {
   detail::check_not_empty(x.rows, x.cols, "X");
   auto A = detail::allocate<MatrixLike<Data>>(x.rows, x.cols + 1);
   const detail::Strided<Scalar> out = detail::view_of(A);
-  const detail::Execution execution;
+  const detail::Execution execution = detail::default_execution();
   const auto norm =
       detail::sum_over_rows(execution, x.rows, 2 * x.cols, [&](Index first, Index count) {
         // By rows, the ones go in while their cache lines are still at hand.

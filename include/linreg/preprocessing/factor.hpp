@@ -46,7 +46,7 @@ void learn(Factor& factor, const View<Scalar>& x, const std::vector<std::string>
       if (!is_finite(x(i, j))) fail_on_value(static_cast<double>(x(i, j)), "X", i, j);
     }
     if (factor.kind != Kind::polynomial) continue;
-    const auto spread = column_spread(x.middle_cols(j, 1), "X");
+    const auto spread = column_spread(x.middle_cols(j, 1), "X", default_execution());
     factor.numbers.push_back(static_cast<double>(spread.mean(0)));
     sds.push_back(spread.sd(0) == 0 ? 1 : static_cast<double>(spread.sd(0)));
   }

@@ -88,20 +88,22 @@ class Features {
                               "the features");
     auto result = detail::allocate<Matrix<Scalar>>(x.rows, columns());
     const Index block = std::clamp<Index>(65536 / columns(), 8, 1024);
-    detail::for_rows({}, x.rows, 2 * columns(), [&](Index start, Index count) {
-      for (Index first = start; first < start + count; first += block) {
-        const Index rows = std::min(block, start + count - first);
-        Index column = 0;
-        for (const Product& product : products_) {
-          if (width_of(product) == 0) continue;
-          const Matrix<Real> values = evaluate<Real>(product, x, first, rows);
-          auto out = result.block(first, column, rows, values.cols());
-          out = values.template cast<Scalar>();
-          if (!detail::is_finite(out.sum())) check_overflow<Scalar>(out, first, column);
-          column += values.cols();
-        }
-      }
-    });
+    detail::for_rows(detail::default_execution(), x.rows, 2 * columns(),
+                     [&](Index start, Index count) {
+                       for (Index first = start; first < start + count; first += block) {
+                         const Index rows = std::min(block, start + count - first);
+                         Index column = 0;
+                         for (const Product& product : products_) {
+                           if (width_of(product) == 0) continue;
+                           const Matrix<Real> values = evaluate<Real>(product, x, first, rows);
+                           auto out = result.block(first, column, rows, values.cols());
+                           out = values.template cast<Scalar>();
+                           if (!detail::is_finite(out.sum()))
+                             check_overflow<Scalar>(out, first, column);
+                           column += values.cols();
+                         }
+                       }
+                     });
     return result;
   }
 

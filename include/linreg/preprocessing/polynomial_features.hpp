@@ -66,16 +66,17 @@ Work<Scalar> multiply_columns(InstructionSet isa, const std::vector<Monomial>& t
 
 /// For columns a and b at degree 2: a, b, a², ab, b². That is scikit-learn's order, less its bias.
 template <DenseData Data>
-Matrix<ScalarOf<Data>> polynomial_features(const Data& X, Index degree) {
+Matrix<ScalarOf<Data>> polynomial_features(const Data& X, Integer degree) {
   using Scalar = ScalarOf<Data>;
   const auto x = detail::read_rows(X);
   detail::check_not_empty(x.rows, x.cols, "X");
+  detail::check_degree(degree, 1);
   const std::vector<detail::Monomial> terms = detail::monomials(x.cols, degree);
   detail::check_result_size(static_cast<double>(x.rows), static_cast<double>(terms.size()),
                             "the polynomial features");
   auto result = detail::allocate<Matrix<Scalar>>(x.rows, std::ssize(terms));
   const detail::Strided<Scalar> out = detail::view_of(result);
-  const detail::Execution execution;
+  const detail::Execution execution = detail::default_execution();
   const auto norm =
       detail::sum_over_rows(execution, out.rows, out.cols, [&](Index first, Index count) {
         constexpr Index block = 2048;

@@ -17,7 +17,8 @@ class StandardScaler {
   /// Learns from the rows of X. A vector is one column.
   template <DenseData Data>
   explicit StandardScaler(const Data& X) {
-    auto spread = detail::column_spread<Scalar>(detail::read_columns<Scalar>(X), "X");
+    auto spread = detail::column_spread<Scalar>(detail::read_columns<Scalar>(X), "X",
+                                                detail::default_execution());
     mean_ = std::move(spread.mean);
     scale_ = std::move(spread.sd);
     for (Real& scale : scale_) scale = scale == 0 ? 1 : scale;
@@ -56,7 +57,7 @@ class StandardScaler {
     detail::check_columns(x.cols, name, mean_.size());
     auto result = detail::allocate<MatrixLike<Data, Scalar>>(x.rows, x.cols);
     const detail::Strided<Scalar> out = detail::view_of(result);
-    const detail::Execution execution;
+    const detail::Execution execution = detail::default_execution();
     const Real norm =
         detail::sum_over_rows(execution, x.rows, 2 * x.cols, [&](Index first, Index count) {
           return detail::map_columns<Kind>(execution.isa, x.middle_rows(first, count),

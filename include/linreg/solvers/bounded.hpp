@@ -25,7 +25,10 @@ inline constexpr double unbounded = detail::infinity;
 class Bound {
  public:
   Bound(Number auto all) : values_{static_cast<double>(all)}, shared_(true) {}
-  Bound(std::initializer_list<double> each) : values_(each) {}
+  /// A braced list. Unlike an initializer list it cannot be empty, so `{}` always means options.
+  Bound(Number auto first, Number auto second, Number auto... rest)
+      : values_{static_cast<double>(first), static_cast<double>(second),
+                static_cast<double>(rest)...} {}
   template <DenseData Data>
   Bound(const Data& each) {
     const auto given = detail::read_vector<double>(each, "a bound");

@@ -141,7 +141,8 @@ Descent<Scalar> gradient_descent(const View<Scalar>& A, const View<Scalar>& y,
   const auto on = [&](auto objective) {
     return options.learning_rate
                ? descend<Scalar>(objective, FixedStep{*options.learning_rate}, start, options)
-               : descend<Scalar>(objective, AutomaticStep(column_spread(A, "A")), start, options);
+               : descend<Scalar>(objective, AutomaticStep(column_spread(A, "A", execution)), start,
+                                 options);
   };
   if (moments_are_cheaper(A.rows, A.cols, options)) return on(MomentObjective(data, execution));
   return on(DataObjective<Scalar>(data, A, y, !options.iterations, execution));

@@ -60,7 +60,9 @@ LassoSolver<Real> lasso_solver(const Dataset& data, const LassoOptions& options)
   check_one_target(data.y.cols);
   const Execution execution = execution_with(options.threads);
   if (prefers_dual(data.rows, data.predictors))
-    return {{data, relative_weights(data.weights, data.rows), options.intercept}, shape, execution};
+    return {{data, relative_weights(data.weights, data.rows), options.intercept, execution},
+            shape,
+            execution};
   return {{measure(data, execution), options.intercept}, shape};
 }
 

@@ -127,7 +127,7 @@ Vector<Real> errors_by_refitting(const Dataset& data, const Vector<Real>& weight
       data.read(i, 1, &held(0, k));
       held(0, k++) = std::exchange(training(i), 0);
     }
-    LassoSolver<Real> solver({data, training, intercept}, shape, execution);
+    LassoSolver<Real> solver({data, training, intercept, execution}, shape, execution);
     held.bottomRows(data.width() - 1).colwise() -= solver.units().centre;
     for (Index l = 0; l < penalties.size(); ++l) {
       const Affine<Real> function = solver.units().function_of(solver.solve(penalties(l)));

@@ -169,7 +169,7 @@ class LassoSolver {
 
   Units<Real> units_;
   std::optional<StandardRows<Real>> rows_;
-  Execution execution_;
+  Execution execution_ = one_thread();
   Matrix<Real> h_;
   Vector<Real> b_;
   Index working_ = 0;

@@ -51,9 +51,9 @@ class LocalModel {
       queries[static_cast<std::size_t>(i)] = {static_cast<double>(given(i)), i};
     if (!std::is_sorted(queries.begin(), queries.end())) std::sort(queries.begin(), queries.end());
     std::vector<double> sorted(queries.size());
-    smoother().smooth(given.rows,
-                      [&](Index i) { return queries[static_cast<std::size_t>(i)].first; },
-                      sorted.data(), {});
+    smoother().smooth(
+        given.rows, [&](Index i) { return queries[static_cast<std::size_t>(i)].first; },
+        sorted.data(), detail::default_execution());
     Vector<Scalar> result(given.rows);
     for (std::size_t i = 0; i < queries.size(); ++i) result(queries[i].second) = checked(sorted[i]);
     return result;

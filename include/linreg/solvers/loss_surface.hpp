@@ -53,7 +53,7 @@ LossSurface<ScalarOf<AData, YData>> loss_surface(const AData& A, const YData& y,
       [&](const detail::Dataset& data) {
         detail::check_one_target(data.y.cols);
         detail::check_parameters(data.rows, data.predictors, fixed.rows, "theta");
-        return detail::MomentObjective(data, {});
+        return detail::MomentObjective(data, detail::default_execution());
       },
       "A");
 

@@ -16,8 +16,6 @@
 
 namespace linreg::detail {
 
-inline constexpr Index most_degree = 1000;
-
 struct NewtonFactor {
   double node;
   double scale;
@@ -45,8 +43,7 @@ NewtonBasis choose_basis(const Vector<Real>& x, Vector<Real> value, Index degree
     }
     if (largest == 0) break;
     if (!is_finite(largest)) fail("the range of x overflows; rescale x");
-    if (std::ssize(basis) == most_degree)
-      fail("degree ", degree, " is over the limit of ", most_degree);
+
     basis.push_back({node, normalizer(largest)});
   }
   return basis;

@@ -85,13 +85,13 @@ PolynomialSolution solve_polynomial(const Dataset& data, Index degree,
                                     const PolynomialOptions& options) {
   if (data.predictors != 1) fail("x must be one column, but has ", data.predictors);
   check_one_target(data.y.cols);
-  check_at_least(degree, options.intercept ? 0 : 1, "degree");
+  check_degree(degree, options.intercept ? 0 : 1);
   const Execution execution = execution_with(options.threads);
   const Range<Real> range = range_of<Real>(data, execution);
 
   // Beyond this, the cancellation in Horner's rule would cost more than three digits.
   constexpr double worst_condition = 1e3;
-  const Index sample = 1024 + 32 * std::min(degree, most_degree);
+  const Index sample = 1024 + 32 * degree;
   for (Index count = data.rows > 2 * sample ? sample : data.rows;; count = data.rows) {
     NewtonBasis basis = basis_from(data, count, range, degree, options.intercept);
     if (count < data.rows && std::ssize(basis) < degree) continue;
@@ -126,7 +126,7 @@ PolynomialModel<Scalar> curve_of(PolynomialSolution&& found) {
 /// The weighted least-squares polynomial. Past what the distinct x support, it interpolates.
 template <DenseData XData, DenseData YData, detail::OptionalWeights WData>
 PolynomialModel<ScalarOf<XData, YData>> fit_polynomial(const XData& x, const YData& y,
-                                                       const WData& weights, Index degree,
+                                                       const WData& weights, Integer degree,
                                                        const PolynomialOptions& options = {}) {
   return detail::with_dataset(
       x, y, weights,
@@ -138,7 +138,8 @@ PolynomialModel<ScalarOf<XData, YData>> fit_polynomial(const XData& x, const YDa
 }
 
 template <DenseData XData, DenseData YData>
-PolynomialModel<ScalarOf<XData, YData>> fit_polynomial(const XData& x, const YData& y, Index degree,
+PolynomialModel<ScalarOf<XData, YData>> fit_polynomial(const XData& x, const YData& y,
+                                                       Integer degree,
                                                        const PolynomialOptions& options = {}) {
   return fit_polynomial(x, y, detail::Unweighted{}, degree, options);
 }

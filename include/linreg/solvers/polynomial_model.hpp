@@ -138,7 +138,7 @@ class PolynomialModel {
   Vector<Scalar> predict_all(const detail::View<Element>& x) const {
     const detail::Run<Element> points(x);
     auto result = detail::allocate<Vector<Scalar>>(x.rows, 1);
-    const detail::Execution execution;
+    const detail::Execution execution = detail::default_execution();
     const Real norm =
         detail::sum_over_rows(execution, x.rows, 2 + degree() / 2, [&](Index first, Index count) {
           return detail::dispatch<Real>(

@@ -101,9 +101,10 @@ class QuantileProblem {
     for (Index i = 0; i < q_.rows(); ++i) {
       if (share >= 0.5 || distance(i) <= band) near.push_back(i);
     }
-    const Matrix<Real> q = take_rows<Matrix<Real>>(view_of(q_), near);
-    const Vector<Real> weights = take_rows<Vector<Real>>(view_of(weights_), near);
-    PinballRows<Real> rows(q, weights, take_rows<Vector<Real>>(view_of(all.residuals), near), tau_);
+    const Matrix<Real> q = take_rows<Matrix<Real>>(view_of(q_), near, execution_);
+    const Vector<Real> weights = take_rows<Vector<Real>>(view_of(weights_), near, execution_);
+    PinballRows<Real> rows(q, weights,
+                           take_rows<Vector<Real>>(view_of(all.residuals), near, execution_), tau_);
     Vector<Real> outside = Vector<Real>::Zero(q.cols());
     if (q.rows() < q_.rows()) outside = all.force(execution_) - rows.force(execution_);
     PinballSimplex<Real> simplex(std::move(rows), std::move(outside), tau_,
@@ -169,7 +170,8 @@ LinearFunction<Scalar> fit_quantile(const Dataset& data, double tau,
                                              : copy_of<Vector<Real>>(*data.weights).sum();
   weights /= weights.mean();
   const Matrix<Real> map =
-      take_rows<Matrix<Real>>(view_of(root).transposed(), kept).transpose() * std::sqrt(total);
+      take_rows<Matrix<Real>>(view_of(root).transposed(), kept, execution).transpose() *
+      std::sqrt(total);
   Vector<Real> y = copy_of<Vector<Real>>(data.y);
   Affine<Real> function = function_of<Real>(squares, 0).affine();
   function.level = squares.factor.centred ? weighted_quantile(

@@ -75,8 +75,8 @@ PenalizedModel<Scalar> fit_ridge(const Dataset& data, const RidgeOptions& option
     return {function_of<Scalar>(solve(data, {.intercept = options.intercept}, execution), 0), 0};
   if (prefers_dual(data.rows, data.predictors)) {
     const RidgeSpectrum<Real> spectrum(
-        {data, relative_weights(data.weights, data.rows), options.intercept}, options.intercept,
-        options.standardize, execution);
+        {data, relative_weights(data.weights, data.rows), options.intercept, execution},
+        options.intercept, options.standardize, execution);
     const auto function_at = [&](double penalty) {
       const Matrix<Real> beta =
           spectrum.coefficients(Vector<Real>::Constant(1, penalty), execution);

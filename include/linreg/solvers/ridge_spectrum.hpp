@@ -115,7 +115,7 @@ class RidgeSpectrum {
     return sum_projected(
         Projection(data, units_.function_of(Vector<Real>::Zero(p)), map, execution),
         [&](auto& rows, Index start, Index count) {
-          using Strips = Eigen::Array<Real, Eigen::Dynamic, Eigen::Dynamic>;
+          using Strips = Eigen::Array<Real, Eigen::Dynamic, Eigen::Dynamic, Eigen::ColMajor>;
           Vector<Real> errors = Vector<Real>::Zero(penalties.size());
           Strips fitted(Projection::block, penalties.size());
           Strips leverage(Projection::block, 1);

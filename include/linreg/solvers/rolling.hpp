@@ -180,14 +180,14 @@ RollingFit<Scalar> fit_rolling(const Dataset& data, Index window, const RollingO
 /// Each window's result is that of `fit` on its rows, redundant columns and all.
 template <DenseData XData, DenseData YData, detail::OptionalWeights WData>
 RollingFit<ScalarOf<XData, YData>> fit_rolling(const XData& X, const YData& y, const WData& weights,
-                                               Index window, const RollingOptions& options = {}) {
+                                               Integer window, const RollingOptions& options = {}) {
   return detail::with_dataset(X, y, weights, [&](const detail::Dataset& data) {
     return detail::fit_rolling<ScalarOf<XData, YData>>(data, window, options);
   });
 }
 
 template <DenseData XData, DenseData YData>
-RollingFit<ScalarOf<XData, YData>> fit_rolling(const XData& X, const YData& y, Index window,
+RollingFit<ScalarOf<XData, YData>> fit_rolling(const XData& X, const YData& y, Integer window,
                                                const RollingOptions& options = {}) {
   return fit_rolling(X, y, detail::Unweighted{}, window, options);
 }

@@ -136,7 +136,7 @@ inline std::vector<ParsedPart> parse_rows(std::string_view text, const TableForm
     return scanner.at;
   };
   std::vector<ParsedPart> parts(static_cast<std::size_t>(stretches.parts()));
-  parallel_for(Execution{}.team(stretches.parts(), work_of_reading(std::ssize(text), 1)),
+  parallel_for(default_execution().team(stretches.parts(), work_of_reading(std::ssize(text), 1)),
                stretches.parts(), [&](Index part) {
                  parts[static_cast<std::size_t>(part)] =
                      parse_part(boundary(part), boundary(part + 1), end, format);
@@ -156,7 +156,7 @@ inline std::vector<TableRow> join_rows(std::vector<ParsedPart>& parts, Index col
   for (const ParsedPart& part : parts) starts.push_back(starts.back() + part.rows.size());
   std::vector<TableRow> rows(starts.back());
   advise_huge_pages(rows.data(), rows.size() * sizeof(TableRow));
-  parallel_for(Execution{}.team(std::ssize(parts), work_of_reading(std::ssize(rows), 6)),
+  parallel_for(default_execution().team(std::ssize(parts), work_of_reading(std::ssize(rows), 6)),
                std::ssize(parts), [&](Index k) {
                  ParsedPart& part = parts[static_cast<std::size_t>(k)];
                  TableRow* to = rows.data() + starts[static_cast<std::size_t>(k)];

@@ -226,8 +226,8 @@ class Table {
       return row.fields <= last || has_wrong_width(row);
     });
     auto result = detail::allocate<Matrix<double>>(whole ? rows() : 0, std::ssize(wanted));
-    const Index gaps =
-        detail::sum_over_rows({}, result.rows(), result.cols(), [&](Index first, Index count) {
+    const Index gaps = detail::sum_over_rows(
+        detail::default_execution(), result.rows(), result.cols(), [&](Index first, Index count) {
           Index found = 0;
           for (Index i = first; i < first + count; ++i) {
             for (Index k = 0; k < result.cols(); ++k) {

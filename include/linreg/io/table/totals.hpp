@@ -28,10 +28,11 @@ class TotalsCheck {
     const Index body = end ? std::max<Index>(std::ssize(rows) - last_rows, 0) : std::ssize(rows);
     const std::span<const TableRow> all = rows;
     if (above_.rows == 0) above_.sums.setZero(3, storage.format->columns());
-    above_ += sum_over_rows({}, body, storage.format->columns(), [&](Index first, Index count) {
-      return tally(storage,
-                   all.subspan(static_cast<std::size_t>(first), static_cast<std::size_t>(count)));
-    });
+    above_ += sum_over_rows(default_execution(), body, storage.format->columns(),
+                            [&](Index first, Index count) {
+                              return tally(storage, all.subspan(static_cast<std::size_t>(first),
+                                                                static_cast<std::size_t>(count)));
+                            });
     for (const TableRow& row : all.subspan(static_cast<std::size_t>(body))) {
       const bool last = std::none_of(&row + 1, all.data() + all.size(), [&](const TableRow& later) {
         return storage.has_number(later);
