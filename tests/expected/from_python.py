@@ -36,3 +36,6 @@ emit("statsmodels.huber_scale", huber.scale, huber.weights.sum())
 for df in (1, 2.5, 30, 1e4, 9e5, 2e6, 1e9):
     emit(f"t.{df:.0f}", 2 * stats.t.sf([0.01, 1, 2.5, 8], df), stats.t.isf([0.25, 0.025, 5e-7], df))
 emit("f", stats.f.sf(3, 5, 20), stats.f.sf(0.4, 7, 1000), stats.f.sf(2, 16, 1e9), stats.chi2.sf(1100, 1000))
+for df in (4e6, 1e9):
+    chi_squared = df + np.array([-0.01, 0.01, 6]) * np.sqrt(2 * df)
+    emit(f"large.{df:.0f}", stats.chi2.sf(chi_squared, df), stats.f.sf(1 + np.array([-0.01, 3]) * np.sqrt(3 / df), df, 2 * df))

@@ -71,4 +71,15 @@ TEST_CASE("a weighted quantile is that of the values repeated by their weights")
   }
 }
 
+TEST_CASE("tails near the mean keep their digits at millions of degrees of freedom") {
+  for (const double df : {4e6, 1e9}) {
+    const auto tail_at = [df](double z, double denominator_df) {
+      return f_tail(1 + z * std::sqrt(2 / df + 2 / denominator_df), df, denominator_df);
+    };
+    const Vec found = vec({tail_at(-0.01, unlimited_df), tail_at(0.01, unlimited_df),
+                           tail_at(6, unlimited_df), tail_at(-0.01, 2 * df), tail_at(3, 2 * df)});
+    CHECK(worst_error(found, expected(concat("large.", static_cast<Index>(df)))) < 1e-8);
+  }
+}
+
 }  // namespace linreg::test::numeric_tests

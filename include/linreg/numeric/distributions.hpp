@@ -5,10 +5,11 @@
 #include <cmath>
 #include <concepts>
 #include <numbers>
-#include <unsupported/Eigen/SpecialFunctions>
+
 #include <utility>
 
 #include "linreg/base/floating_point.hpp"
+#include "linreg/detail/math/special_functions.hpp"
 
 namespace linreg::detail {
 
@@ -26,12 +27,12 @@ Real f_tail(Real f, Real numerator_df, Real denominator_df) {
     const Real chi_squared =
         (denominator_df + numerator_df / 2 - 1) * std::log1p(numerator_df * f / denominator_df);
     if (numerator_df == 1) return std::erfc(std::sqrt(chi_squared / 2));
-    return Eigen::numext::igammac(numerator_df / 2, chi_squared / 2);
+    return upper_gamma(numerator_df / 2, chi_squared / 2);
   }
   const Real ratio = numerator_df * f / denominator_df;
-  if (f < 1)
-    return 1 - Eigen::numext::betainc(numerator_df / 2, denominator_df / 2, ratio / (1 + ratio));
-  return Eigen::numext::betainc(denominator_df / 2, numerator_df / 2, 1 / (1 + ratio));
+  if (!is_finite(ratio)) return 0;
+  return incomplete_beta(denominator_df / 2, numerator_df / 2, 1 / (1 + ratio),
+                         ratio / (1 + ratio));
 }
 
 /// P(|T| > |t|).
