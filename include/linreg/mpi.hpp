@@ -91,7 +91,11 @@ void all_reduce(Moments<Scalar>& moments, MPI_Comm communicator) {
     flat = detail::flatten(total.sums());
   }
   detail::check_mpi(MPI_Bcast(flat.data(), count, MPI_DOUBLE, 0, own.get()), "MPI_Bcast");
-  moments = received();
+  detail::MomentSums merged = detail::unflatten(flat, columns, targets);
+  detail::check_mpi(MPI_Allreduce(moments.sums().epsilon.data(), merged.epsilon.data(), 1 + columns,
+                                  MPI_DOUBLE, MPI_MAX, own.get()),
+                    "MPI_Allreduce");
+  moments = Moments<Scalar>(std::move(merged));
 }
 
 }  // namespace linreg

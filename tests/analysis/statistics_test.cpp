@@ -242,4 +242,74 @@ TEST_CASE("cross-validation with a fold for each row gives the leave-one-out err
   check_throws([&] { cross_validate(X, y, k_fold(20, 2), least_squares); }, {"15 rows"});
 }
 
+TEST_CASE("a variance that the residuals cannot measure is undefined, not zero") {
+  const Vec x = vec({0, 0, 0, 1, 1, 1});
+  const Vec y = vec({1, 2, 4, 2, 3, 4.5});
+  const Summary by_x = summarize(fit(x, y), x, y, Clustered{x});
+  CHECK((is_nan(by_x.p_values(0)) && is_nan(by_x.standard_errors(1)) && is_nan(by_x.f_p_value)));
+  CHECK(mentions(by_x, "x0 rests on what one cluster alone determines"));
+
+  const Mat lone = columns({small_x, Vec::Unit(6, 5)});
+  const auto model = fit(lone, small_y);
+  for (const Summary& s :
+       {summarize(model, lone, small_y, HC0{}), summarize(model, lone, small_y, HC1{}),
+        summarize(model, lone, small_y, NeweyWest{.lags = 1})})
+    CHECK((s.standard_errors(1) > 0.05 && is_nan(s.p_values(2)) && is_nan(s.f_statistic)));
+
+  const Vec flat_group = vec({5, 5, 5, 2, 3, 4.5});
+  const Summary flat = summarize(fit(x, flat_group), x, flat_group, HC3{});
+  CHECK((is_nan(flat.p_values(0)) && flat.standard_errors(1) > 0.5 && mentions(flat, "all zero")));
+}
+
+TEST_CASE("dummies of the clusters have no clustered errors, and other slopes keep theirs") {
+  for (const Index length : {3, 40}) {  // fewer rows in a cluster than columns, and more
+    constexpr Index units = 12;
+    Random random(5);
+    const Vec unit = (ramp(units * length) / static_cast<double>(length)).array().floor();
+    const Vec x = random.normal(unit.size());
+    const Vec y = random.normal(unit.size());
+    const Mat X = columns({x, Features(unit, {one_hot(0)}).transform(unit)});
+    const auto model = fit(X, y);
+    const Summary s = summarize(model, X, y, Clustered{unit});
+
+    const Vec within = x - fit(X.rightCols(units - 1), x).predict(X.rightCols(units - 1));
+    const Vec scores = within.cwiseProduct(y - model.predict(X)) / within.squaredNorm();
+    const auto n = static_cast<double>(y.size());
+    const double factor = units / (units - 1.0) * (n - 1) / (n - units - 1);
+    CHECK(relative_error(
+              s.standard_errors(1),
+              std::sqrt(factor) * scores.reshaped(length, units).colwise().sum().norm()) < 1e-10);
+    CHECK(s.standard_errors.unaryExpr([](double error) { return is_nan(error); }).count() == units);
+    CHECK(is_nan(s.f_p_value));
+  }
+}
+
+TEST_CASE("an interval is unbounded where the data says nothing") {
+  const Interval<double> known = confidence_interval(fit(small_x, small_y), {3});
+  for (const double factor : {0.0, 2.0, 0.1}) {
+    for (const double shift : {0.0, 1e9}) {
+      const Mat X = columns({small_x, (factor * small_x).array() + shift});
+      const auto with_intercept = fit(X, small_y);
+      const auto with_ones = fit(add_bias(X), small_y, {.intercept = false});
+      const Mat rows{{3, 3 * factor + shift}, {3, 3 * factor + shift + 0.01}};
+      for (const Interval<double>& found : {confidence_interval(with_intercept, rows),
+                                            confidence_interval(with_ones, add_bias(rows))}) {
+        CAPTURE(factor, shift);
+        CHECK(relative_error(found.lower(0), known.lower(0)) < 1e-12);
+        CHECK((found.lower(1) == -inf && found.upper(1) == inf));
+      }
+    }
+  }
+  const auto curve = fit_polynomial(vec({0, 0, 1, 1, 2, 2}), small_y, 4);
+  CHECK(prediction_interval(curve, {2}).upper(0) < 20);
+  CHECK(prediction_interval(curve, {1.5}).upper(0) == inf);
+}
+
+TEST_CASE("the summary of a very wide fit holds nothing of size columns squared") {
+  Random random(6);
+  const Summary s = summarize(fit(random.normal(5, 3000), random.normal(5)));
+  CHECK(s.covariance.size() == 0);
+  CHECK(is_nan(s.standard_errors(3000)));
+}
+
 }  // namespace linreg::test::statistics_tests

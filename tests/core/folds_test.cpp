@@ -34,4 +34,9 @@ TEST_CASE("time-series folds never train on the future") {
   check_throws([] { train_test_split(10, 1); }, {"test_share"});
 }
 
+TEST_CASE("folds whose lists would fill the memory are refused at once") {
+  check_throws([] { k_fold(40'000, 40'000); }, {"limit"});
+  check_throws([] { time_series_folds(40'000, 39'999); }, {"limit"});
+}
+
 }  // namespace linreg::test::folds_tests

@@ -77,6 +77,26 @@ TEST_CASE("whatever is saved loads bit for bit") {
           .norm() < 1e-30L);
 }
 
+TEST_CASE("what a model knows of rounding and of redundant columns is saved too") {
+  const ScratchFolder folder;
+  const auto reloaded = [&]<class T>(const T& value) {
+    save(value, folder.path / "model");
+    return load<T>(folder.path / "model");
+  };
+  const Vec tied = vec({0.3, 0.1 + 0.2, 0.6, 0.2 * 3, 0.9, 0.3 * 3});
+  const Features features(
+      tied, {one_hot(0), polynomial(0, 4), spline(0, 2), hinge(0, 0.6), fourier(0, 1.2, 3)});
+  CHECK(reloaded(features).transform(tied) == features.transform(tied));
+  CHECK(reloaded(StandardScaler(tied.head(2))).transform(tied.head(2)).isZero(0));
+  CHECK(confidence_interval(reloaded(fit_polynomial(tied, small_y, 4)), {0.5}).upper(0) == inf);
+  CHECK(confidence_interval(reloaded(fit(columns({tied, 2 * tied}), small_y)), {1, 1}).upper(0) ==
+        inf);
+
+  Moments<double> moments(3);
+  moments.add(columns({ramp(6, 2015), ramp(6, 2015).cwiseAbs2(), small_y / 7}).cast<float>(), tied);
+  CHECK(fit(reloaded(moments)).report().rank == 3);
+}
+
 TEST_CASE("the files of format version 1 still open") {
   for_each_kind([&]<class T>(const std::string& name, const T& value, const auto& outputs) {
     CAPTURE(name);

@@ -1,6 +1,8 @@
 #include "linreg/analysis/intervals.hpp"
 #include "linreg/analysis/summary.hpp"
+#include "linreg/preprocessing/polynomial_features.hpp"
 #include "linreg/solvers/fit.hpp"
+#include "linreg/solvers/polynomial.hpp"
 #include "support/catch.hpp"
 #include "support/data.hpp"
 
@@ -64,6 +66,74 @@ TEST_CASE("a cubic in calendar years and temperature fits to full accuracy, from
         prediction_interval(noisy.model(), features.transform(later)).upper);
   CHECK(to_string(summarize(noisy)).find("z(year)^2*z(temperature)") != std::string::npos);
   check_throws([&] { Pipeline(features, fit(X, X.col(0))); }, {"2 columns", "9"});
+}
+
+Pipeline<LinearModel<double>> fit_terms(const Mat& X, const Vec& y,
+                                        const std::vector<Term>& terms) {
+  const Features features(X, terms);
+  return {features, fit(features.transform(X), y)};
+}
+
+TEST_CASE("a harmonic that the rows cannot show is dropped, and the real ones are kept") {
+  const auto model = fit_terms(ramp(8), vec({5, 1, 4, 2, 7, 1, 6, 2}), {fourier(0, 4, 2)});
+  CHECK(model.model().report().dropped == std::vector<Index>{2});
+  CHECK(distance(parameters(model.model()), vec({3.5, -0.5, 0.5, 0, 2})) < 1e-15);
+  CHECK(relative_error(model.predict({0.5}), 3.5) < 1e-15);
+  CHECK(confidence_interval(model, {0.5}).upper(0) == inf);
+  CHECK(confidence_interval(model, {9}).upper(0) < 10);
+}
+
+TEST_CASE("twelve months give eleven seasonal columns, however time is written") {
+  const Vec y = Random(3).normal(600);
+  for (const double start : {0.0, 0.5, 1990 * 12.0, 1990 * 12 + 0.3, 2000 * std::numbers::pi}) {
+    for (const double month : {1.0, 1.0 / 12, 30.4375, std::numbers::pi / 6, 2'629'800.0}) {
+      for (const Index harmonics : {6, 7, 30}) {
+        const Vec t = ramp(600, start) * month;
+        const auto model = fit_terms(t, y, {fourier(0, 12 * month, harmonics)});
+        CAPTURE(start, month, harmonics);
+        CHECK(model.model().report().rank == 11);
+        CHECK(model.model().coefficients().cwiseAbs().maxCoeff() < 2);
+      }
+    }
+  }
+  const Vector<float> years = (ramp(600, 1990 * 12) / 12).cast<float>();
+  const auto in_floats = fit(Features(years, {fourier(0, 1, 8)}).transform(years), y);
+  CHECK(in_floats.report().rank == 11);
+  CHECK(in_floats.coefficients().cwiseAbs().maxCoeff() < 2);
+}
+
+TEST_CASE("weekly harmonics that are also daily ones are dropped") {
+  const Vec days = ramp(2000) / 24 + Vec::Constant(2000, 19'000);
+  const auto model = fit_terms(days, Random(4).normal(2000), {fourier(0, 1, 8), fourier(0, 7, 60)});
+  CHECK(model.model().report().rank == 120);
+}
+
+TEST_CASE("values that differ by rounding are one knot, one level, and on the hinge") {
+  const double odd = 0.1 + 0.2;
+  const Vec x = vec({0, 0.1, 0.3, 0.3, odd, odd, 0.6, 0.8, 1});
+  const Vec line = 1 + 2 * x.array();
+  CHECK(distance(fit_terms(x, line, {spline(0, 4)}).predict(x), line) < 1e-14);
+  CHECK(Features(x.head(6), {one_hot(0)}).names() == std::vector<std::string>{"x0=0.1", "x0=0.3"});
+  CHECK(Features(x.head(6), {hinge(0, 0.3)}).transform(x.head(6)).isZero(0));
+  CHECK(Features(vec({0, odd - 0.3, 1}), {one_hot(0)}).columns() == 1);
+  CHECK(Features(vec({4e15, 4e15 + 1, 4e15 + 2}), {one_hot(0)}).columns() == 2);
+  CHECK(Features(vec({0, 1, 1e30}), {one_hot(0)}).columns() == 2);
+  CHECK(Features(vec({1e-20, 1e-19, 1}), {one_hot(0)}).columns() == 2);
+}
+
+TEST_CASE("labels name codes, or levels in their order, or are refused") {
+  const std::vector<std::string> labels{"Jan", "Feb", "Mar"};
+  const std::vector<std::string> named{"x0=Feb", "x0=Mar"};
+  CHECK(Features(vec({0, 1, 2}), {one_hot(0, labels)}).names() == named);
+  CHECK(Features(vec({1, 2, 3}), {one_hot(0, labels)}).names() == named);
+  CHECK(Features(vec({0, 2}), {one_hot(0, labels)}).names() == std::vector<std::string>{"x0=Mar"});
+  check_throws([&] { Features(vec({1, 3}), {one_hot(0, labels)}); }, {"2 levels", "3 labels"});
+}
+
+TEST_CASE("a degree over the limit is refused") {
+  check_throws([] { Features(small_x, {polynomial(0, 1001)}); }, {"limit of 1000"});
+  check_throws([] { polynomial_features(small_x / 7, 1001); }, {"limit of 1000"});
+  check_throws([] { fit_polynomial(small_x, small_y, 1001); }, {"limit of 1000"});
 }
 
 }  // namespace linreg::test::features_tests

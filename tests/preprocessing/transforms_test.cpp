@@ -55,4 +55,13 @@ TEST_CASE("polynomial features that cannot be made are refused at once") {
   check_throws([] { polynomial_features(small_x, 0); }, {"degree"});
 }
 
+TEST_CASE("a column that varies only by rounding has scale 1, and becomes zeros") {
+  const Vec x = vec({0.3, 0.1 + 0.2, 0.3, 0.1 + 0.2});
+  const StandardScaler scaler(x);
+  CHECK(scaler.scale()(0) == 1);
+  CHECK(scaler.transform(x).isZero(0));
+  CHECK(relative_error(scaler.transform(vec({0.31}))(0), 0.01) < 1e-13);
+  CHECK(StandardScaler(vec({8e6, 8e6 + 1}).cast<float>()).scale()(0) == 0.5);
+}
+
 }  // namespace linreg::test::transforms_tests

@@ -199,4 +199,35 @@ TEST_CASE("bad input to fit is refused with its cause") {
   check_throws([] { normal_equation(vec({1, nan}), vec({1, 2})); }, {"A is NaN at row 1"});
 }
 
+TEST_CASE("whole floats are exact, so a year's square is not taken for rounding") {
+  const Vec years = ramp(6, 2015);
+  const Matrix<float> X =
+      columns({years, years.cwiseAbs2(), vec({.1, .7, .3, .2, .9, .4})}).cast<float>();
+  const Vec expected = fit(X.cast<double>(), small_y).coefficients();
+  CHECK(worst_error(fit(X, small_y).coefficients(), expected) < 1e-12);
+
+  Moments<double> moments(3);
+  moments.add(X.topRows(4), small_y.head(4));
+  for (const Index i : {4, 5}) moments.add(X.row(i), small_y(i));
+  CHECK(worst_error(fit(moments).coefficients(), expected) < 1e-12);
+
+  const Matrix<float> rounded = columns({years, years / 3}).cast<float>();
+  CHECK(fit(rounded, small_y).report().dropped == std::vector<Index>{1});
+}
+
+TEST_CASE("one target of extreme size does not spoil the others") {
+  Random random(11);
+  const Mat X = random.normal(50, 3).array() + 2;
+  for (const Index odd : {0, 150, 299}) {
+    Mat Y = random.normal(50, 300);
+    Y.col(odd) *= 1e-60;
+    const Mat far = X.array() + 1e3;
+    for (const Mat& rows : {X, far}) {
+      const Mat together = fit(rows, Y).predict(rows);
+      for (const Index k : {0, 1, 150, 298, 299})
+        CHECK(distance(together.col(k), fit(rows, Y.col(k)).predict(rows)) < 1e-11);
+    }
+  }
+}
+
 }  // namespace linreg::test::fit_tests

@@ -120,4 +120,11 @@ TEST_CASE("bad input to fit_polynomial is refused with its cause") {
                {"overflows, though predict works"});
 }
 
+TEST_CASE("x that differ by rounding are one point") {
+  const Vec x = vec({0.3, 0.1 + 0.2, 0.3, 0.1 + 0.2});
+  const Vec y = vec({1, 2, 1, 2});
+  CHECK(fit_polynomial(x, y, 1).predict(0.31) == 1.5);
+  CHECK(select_degree(x, y, 2).degree == 0);
+}
+
 }  // namespace linreg::test::polynomial_tests

@@ -48,6 +48,13 @@ auto with_design(const Pipeline<LinearModel<Scalar>>& pipeline, const View<Eleme
   return with_design(pipeline.model(), view_of(features), weights, use);
 }
 
+/// False at an x between the too few points of a polynomial, where the curve could be anything.
+template <class Scalar>
+bool is_supported(const PolynomialModel<Scalar>& curve, double x) {
+  return curve.support().values.empty() || curve.support().find(x) >= 0;
+}
+bool is_supported(const auto& /*model*/, double /*x*/) { return true; }
+
 /// The parameters as the caller knows them, the intercept first.
 struct Parameters {
   std::vector<std::string> names;

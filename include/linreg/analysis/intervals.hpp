@@ -1,5 +1,6 @@
 // Intervals at new rows: for the mean response (confidence), and for one new observation
-// (prediction). Each row costs columns² / 2. Limits that do not exist are NaN.
+// (prediction). Each row costs columns² / 2. Limits that do not exist are NaN. They are
+// infinite at a row where the prediction rests on a coefficient that the data did not determine.
 #pragma once
 
 #include <concepts>
@@ -24,6 +25,32 @@ using VarianceKind = std::optional<KnownVariance>;
 
 namespace detail {
 
+/// The inverse root with the aliases beside it, so that one projection gives a row's coordinates
+/// and how far it is from each relation between the columns.
+template <Deferred Double = double>
+Matrix<Double> with_aliases(const DesignFactor& factor) {
+  Matrix<Double> map(factor.root.rows(), factor.root.cols() + factor.aliases.cols());
+  map.leftCols(factor.root.cols()) = factor.root;
+  if (factor.aliases.size() > 0) map.rightCols(factor.aliases.cols()) = factor.aliases;
+  return map;
+}
+
+/// A training row of leverage h breaks a relation by about √h times the norm of its noise. This
+/// many times that leaves room for rows that took many more operations to compute.
+inline constexpr double alias_margin = 256;
+
+/// Makes infinite the leverage of each row that breaks a relation. `coarseness` is the ε of these
+/// rows over that of the training rows.
+void mark_inestimable(auto& rows, auto& leverage, const DesignFactor& factor, double coarseness) {
+  for (Index k = 0; k < factor.aliases.cols(); ++k) {
+    const double noise = alias_margin * coarseness * factor.aliases(factor.aliases.rows() - 1, k);
+    const auto breach = rows.q(factor.root.cols() + k);
+    for (Index i = 0; i < rows.rows(); ++i) {
+      if (std::abs(breach(i)) > noise * std::sqrt(leverage(i))) leverage(i) = infinity;
+    }
+  }
+}
+
 /// `own_variance(first, count)` is what each new row adds to the variance, over σ².
 template <class Model, class Element>
 auto interval_at(const Model& model, const View<Element>& x, double level, VarianceKind known,
@@ -40,11 +67,20 @@ auto interval_at(const Model& model, const View<Element>& x, double level, Varia
   using Scalar = typename decltype(fitted)::Scalar;
   Interval<Scalar> result{std::move(fitted), allocate<Vector<Scalar>>(x.rows, 1),
                           allocate<Vector<Scalar>>(x.rows, 1)};
+  const DesignFactor& factor = fit.factor();
+  const Matrix<double> map = with_aliases(factor);
+  const double coarseness = std::same_as<Element, float> && !std::same_as<Scalar, float>
+                                ? std::numeric_limits<float>::epsilon() / double_epsilon
+                                : 1;
   with_design(model, x, nullptr, [&](const Columns& design) {
     for_projected(
-        Projection({design, no_columns()}, fit.affine(), fit.factor().root, default_execution()),
+        Projection({design, no_columns()}, fit.affine(), map, default_execution()),
         [&](auto& rows, Index first) {
-          auto half = rows.leverage();
+          auto half = rows.leverage(factor.root.cols());
+          mark_inestimable(rows, half, factor, coarseness);
+          for (Index i = 0; i < rows.rows(); ++i) {
+            if (!is_supported(model, static_cast<double>(x(first + i)))) half(i) = infinity;
+          }
           half = reach * (half + own_variance(first, rows.rows())).sqrt();
           const auto centre = result.fitted.segment(first, rows.rows()).array();
           result.lower.segment(first, rows.rows()) = centre - half.template cast<Scalar>();

@@ -14,6 +14,8 @@
 #include "linreg/analysis/inference.hpp"
 #include "linreg/analysis/summary_table.hpp"
 #include "linreg/core/projection.hpp"
+#include "linreg/detail/data/ties.hpp"
+#include "linreg/detail/inference/isolated_clusters.hpp"
 
 namespace linreg {
 
@@ -41,13 +43,20 @@ struct Clustered {
   explicit Clustered(const Labels& labels) {
     std::vector<detail::ValueOf<Labels>> distinct(std::ranges::begin(labels),
                                                   std::ranges::end(labels));
-    if constexpr (std::floating_point<detail::ValueOf<Labels>>)
+    if constexpr (std::floating_point<detail::ValueOf<Labels>>) {
       detail::check_finite(detail::read_columns(distinct), "groups");
-    std::sort(distinct.begin(), distinct.end());
-    distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
-    for (const auto& label : labels)
-      groups.push_back(std::lower_bound(distinct.begin(), distinct.end(), label) -
-                       distinct.begin());
+      if (distinct.empty()) return;
+      const detail::Levels levels = detail::levels_of<double>(
+          {distinct.begin(), distinct.end()},
+          static_cast<double>(std::numeric_limits<detail::ValueOf<Labels>>::epsilon()));
+      for (const auto label : distinct) groups.push_back(levels.find(static_cast<double>(label)));
+    } else {
+      std::sort(distinct.begin(), distinct.end());
+      distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
+      for (const auto& label : labels)
+        groups.push_back(std::lower_bound(distinct.begin(), distinct.end(), label) -
+                         distinct.begin());
+    }
   }
 
   std::vector<Index> groups;  ///< numbered from 0
@@ -68,8 +77,11 @@ struct Sandwich {
 template <class Real>
 struct Meat {
   Matrix<Real> products;
-  Vector<Real> effects;                ///< Qᵀy: the fit, in the orthonormal basis
-  std::vector<Vector<Real>> isolated;  ///< the coordinates of rows with leverage 1
+  Vector<Real> effects;  ///< Qᵀy: the fit, in the orthonormal basis
+  /// Directions of the fit that one row or one cluster has to itself. The fit leaves no residual
+  /// along them, so the meat misses their variance.
+  std::vector<Vector<Real>> isolated;
+  const char* isolation = "rests on a row with leverage 1";
   ResidualTally residuals;
 
   explicit Meat(Index size = 0)
@@ -88,6 +100,17 @@ struct Meat {
     residuals.add(rows, sandwich.tally_unit);
     for (Index k = 0; k < rows.size(); ++k) effects(k) += (rows.q(k) * rows.y()).sum();
   }
+  /// Notes the rows of leverage 1, and returns all leverages.
+  auto add_isolated_rows(auto& rows) {
+    auto leverage = rows.leverage();
+    if (leverage.maxCoeff() < 1 - full_leverage_margin) return leverage;
+    for (Index i = 0; i < rows.rows(); ++i) {
+      if (leverage(i) < 1 - full_leverage_margin) continue;
+      isolated.push_back(
+          Vector<Real>::NullaryExpr(rows.size(), [&](Index k) { return rows.q(k)(i); }));
+    }
+    return leverage;
+  }
 };
 
 template <class Real, int Kind>
@@ -102,16 +125,9 @@ Meat<Real> meat_of(const Sandwich& sandwich, Heteroskedastic<Kind> /*kind*/) {
           meat.add_effects(rows, sandwich);
           auto residual = rows.residual();
           residual *= sandwich.unit;
+          [[maybe_unused]] auto rest = meat.add_isolated_rows(rows);
           if constexpr (Kind >= 2) {
-            auto rest = rows.leverage();
-            rest = 1 - rest;
-            for (Index i = 0; i < rows.rows(); ++i) {
-              if (rest(i) > full_leverage_margin) continue;
-              meat.isolated.push_back(
-                  Vector<Real>::NullaryExpr(rows.size(), [&](Index k) { return rows.q(k)(i); }));
-              residual(i) = 0;
-              rest(i) = 1;
-            }
+            rest = (rest < 1 - full_leverage_margin).select(1 - rest, 1);
             if (Kind == 2) rest = rest.sqrt();
             residual /= rest;
           }
@@ -180,6 +196,7 @@ Meat<Real> meat_of(const Sandwich& sandwich, const NeweyWest& kind) {
         rows.for_blocks(before, start - before, append);
         rows.for_blocks(start, count, [&](Index first) {
           meat.add_effects(rows, sandwich);
+          meat.add_isolated_rows(rows);
           append(first);
           if (filled >= lags + room) flush();
         });
@@ -201,12 +218,15 @@ Meat<Real> meat_of(const Sandwich& sandwich, const Clustered& kind) {
   Matrix<Real> sums = Matrix<Real>::Zero(
       rows.size(), *std::max_element(kind.groups.begin(), kind.groups.end()) + 1);
   Vector<Real> present = Vector<Real>::Zero(sums.cols());
+  Vector<Real> leverages = Vector<Real>::Zero(sums.cols());
   rows.for_blocks(0, count, [&](Index first) {
     meat.add_effects(rows, sandwich);
+    const auto leverage = rows.leverage();
     for (Index i = 0; i < rows.rows(); ++i) {
       if (rows.root_weight()(i) == 0) continue;
       const Index group = kind.groups[static_cast<std::size_t>(first + i)];
       present(group) = 1;
+      leverages(group) += leverage(i);
       const Real residual = rows.residual()(i) * sandwich.unit;
       for (Index k = 0; k < rows.size(); ++k) sums(k, group) += rows.q(k)(i) * residual;
     }
@@ -215,6 +235,8 @@ Meat<Real> meat_of(const Sandwich& sandwich, const Clustered& kind) {
   if (groups < 2) fail("clustered errors need at least 2 groups, but there is 1");
   meat.add_products(view_of(std::as_const(sums)).transposed(),
                     groups / (groups - 1) * (sandwich.scale.rows - 1) / sandwich.scale.residual_df);
+  meat.isolated = isolated_in_clusters(sandwich.projection, kind.groups, leverages);
+  meat.isolation = "rests on what one cluster alone determines";
   sandwich.summary.errors = concat("clustered in ", groups, " groups");
   sandwich.summary.test_df = groups - 1;
   return meat;

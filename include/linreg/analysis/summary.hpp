@@ -9,6 +9,7 @@
 
 #include "linreg/analysis/inference.hpp"
 #include "linreg/analysis/summary_table.hpp"
+#include "linreg/detail/kernels/matrix_product.hpp"
 #include "linreg/numeric/distributions.hpp"
 
 namespace linreg {
@@ -90,24 +91,39 @@ Summary describe_fit(const LinearModel<Scalar>& model, const Parameters& paramet
   return s;
 }
 
-/// Fills in the errors and their tests, for the covariance σ² · root · meat · rootᵀ. An empty meat
-/// stands for the identity.
-template <class Real>
-void add_errors(Summary& s, const Matrix<Real>& root, Real sigma, const Matrix<Real>& meat,
-                const std::vector<Index>& undefined) {
-  const Index count = s.estimates.size();
-  Vector<Real> norms(count);
-  Matrix<Real> unit = root;  // so that no square overflows
-  for (Index j = 0; j < count; ++j) {
-    norms(j) = root.cols() == 0 ? 0 : root.row(j).stableNorm();
-    if (norms(j) > 0) unit.row(j) /= norms(j);
-    norms(j) = norms(j) > 0 ? norms(j) * sigma : not_a_number;
+/// The parameters' inverse root, as rows of unit length and their lengths, so that no square
+/// overflows. A parameter that was not estimated has length NaN.
+template <Deferred Double>
+struct UnitRoot {
+  explicit UnitRoot(const Matrix<Double>& root) : rows(root), lengths(root.rows()) {
+    for (Index j = 0; j < root.rows(); ++j) {
+      const double length = root.cols() == 0 ? 0 : root.row(j).stableNorm();
+      if (length > 0) rows.row(j) /= length;
+      lengths(j) = length > 0 ? length : not_a_number;
+    }
   }
-  for (const Index j : undefined) norms(j) = not_a_number;
-  const Matrix<Real> shape =
-      meat.size() == 0 ? Matrix<Real>(unit * unit.transpose()) : unit * meat * unit.transpose();
-  s.covariance = norms.asDiagonal() * shape * norms.asDiagonal();
-  s.standard_errors = norms.cwiseProduct(shape.diagonal().cwiseAbs().cwiseSqrt());
+
+  Matrix<Double> rows;
+  Vector<Double> lengths;
+};
+
+/// A covariance that does not exist is filled with NaN up to this many parameters (half a
+/// megabyte), and is empty beyond.
+inline constexpr Index most_undefined_covariances = 256;
+
+/// Fills in the errors and their tests, for the covariance diag(scales) · shape · diag(scales). An
+/// empty shape says that there are no errors.
+template <Deferred Double>
+void add_errors(Summary& s, const Vector<Double>& scales, const Matrix<Double>& shape) {
+  using Real = Double;
+  const Index count = s.estimates.size();
+  if (shape.size() > 0) {
+    s.covariance = scales.asDiagonal() * shape * scales.asDiagonal();
+    s.standard_errors = scales.cwiseProduct(shape.diagonal().cwiseAbs().cwiseSqrt());
+  } else {
+    if (count <= most_undefined_covariances) s.covariance.setConstant(count, count, not_a_number);
+    s.standard_errors.setConstant(count, not_a_number);
+  }
 
   const bool testable = !is_nan(s.test_df) && s.test_df > 0;
   const Real critical = testable ? t_critical<Real>(s.level, s.test_df) : not_a_number;
@@ -133,7 +149,12 @@ Summary classical_summary(const Model& model, const SummaryOptions& options, boo
   if (s.model_df > 0 && !is_nan(sigma) && (sigma > 0 || explained > 0)) {
     s.f_statistic = sigma == 0 ? infinity : (explained / sigma) * (explained / sigma) / s.model_df;
   }
-  add_errors<double>(s, parameters.root, sigma, {}, {});
+  const UnitRoot<double> root(parameters.root);
+  const View<double> rows = view_of(root.rows);
+  add_errors<double>(s, sigma * root.lengths,
+                     root.rows.size() == 0
+                         ? Matrix<double>()
+                         : matrix_product(rows, rows.transposed(), default_execution()));
   return s;
 }
 

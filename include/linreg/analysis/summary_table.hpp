@@ -22,7 +22,7 @@ struct Summary {
   Vector<double> p_values;  ///< two-sided
   Vector<double> lower;     ///< the confidence limits at `level`
   Vector<double> upper;
-  Matrix<double> covariance;
+  Matrix<double> covariance;  ///< empty for a minimum-norm fit of more than 256 parameters
 
   double level = detail::not_a_number;
   std::string errors;  ///< the kind of standard errors

@@ -14,7 +14,7 @@ namespace linreg::detail {
 template <class Real>
 struct ColumnSpread {
   Vector<Real> mean;
-  Vector<Real> sd;  ///< exactly 0 for a constant column
+  Vector<Real> sd;  ///< exactly 0 for a column that is constant to within rounding
 };
 
 /// The means and SDs of `count` columns by way of their full moments, which cope with anything.
@@ -36,7 +36,9 @@ template <class Scalar>
     const auto variance =
         static_cast<Real>(sums.centred<DoubleWord>(j, j) / sums.at<DoubleWord>(0, 0));
     out.mean(first + j - 1) = static_cast<Real>(offset + sums.frame.origin[j]);
-    out.sd(first + j - 1) = std::sqrt(std::max<Real>(variance, 0)) / sums.frame.scale[j];
+    const Real sd = std::sqrt(std::max<Real>(variance, 0)) / sums.frame.scale[j];
+    out.sd(first + j - 1) =
+        is_constant(static_cast<double>(sd), sums.mean(j), sums.epsilon[j]) ? 0 : sd;
   }
 }
 
@@ -69,8 +71,11 @@ ColumnSpread<Work<Scalar>> column_spread(const View<Scalar>& x, const char* name
     const auto origin = static_cast<double>(result.mean(j));
     const bool constant =
         magnitude_bits(static_cast<double>(square)) == 0 && in_square_range(origin * origin);
-    if (constant ||
-        (in_square_range(static_cast<double>(square)) && square <= most_inflation * variance)) {
+    const bool varies = in_square_range(static_cast<double>(square)) &&
+                        square <= most_inflation * variance &&
+                        !is_constant(std::sqrt(static_cast<double>(variance)), origin,
+                                     static_cast<double>(std::numeric_limits<Scalar>::epsilon()));
+    if (constant || varies) {
       result.mean(j) += offset;
       result.sd(j) = std::sqrt(variance);
       continue;

@@ -13,9 +13,9 @@ namespace linreg::detail {
 constexpr Index flat_size(Index width) { return 6 + 2 * width + width * (width + 1); }
 
 inline std::vector<double> flatten(const MomentSums& sums) {
-  std::vector<double> flat{
-      sums.weights.rows,         sums.weights.log_sum,     sums.epsilon,
-      sums.weighted ? 1.0 : 0.0, sums.decayed ? 1.0 : 0.0, sums.frame.root_scale};
+  std::vector<double> flat{sums.weights.rows,        sums.weights.log_sum,
+                           sums.coarsest_epsilon(),  sums.weighted ? 1.0 : 0.0,
+                           sums.decayed ? 1.0 : 0.0, sums.frame.root_scale};
   for (Index j = 0; j < sums.width(); ++j)
     flat.insert(flat.end(), {sums.frame.origin[j], sums.frame.scale[j]});
   for (Index i = 0; i < sums.width(); ++i) {
@@ -30,7 +30,7 @@ inline MomentSums unflatten(std::span<const double> flat, Index predictors, Inde
   MomentSums sums(predictors, targets);
   auto take = [at = flat.begin()]() mutable { return *at++; };
   sums.weights = {take(), take()};
-  sums.epsilon = take();
+  sums.epsilon.fill(take());
   sums.weighted = take() != 0;
   sums.decayed = take() != 0;
   sums.frame.root_scale = take();
@@ -42,6 +42,17 @@ inline MomentSums unflatten(std::span<const double> flat, Index predictors, Inde
     for (Index j = i; j < sums.width(); ++j) sums.products.set(i, j, DoubleWord{take(), take()});
   }
   return sums;
+}
+
+/// The columns of X, from 0, that are exact although others are rounded floats. The flat list has
+/// room for only one ε.
+inline std::vector<Index> exact_columns(const MomentSums& sums) {
+  const double coarsest = sums.coarsest_epsilon();
+  std::vector<Index> columns;
+  for (Index j = 0; j < sums.predictors; ++j) {
+    if (sums.epsilon[1 + j] < coarsest) columns.push_back(j);
+  }
+  return columns;
 }
 
 }  // namespace linreg::detail

@@ -114,6 +114,12 @@ auto view_of(Plain& matrix) {
       matrix.data(), matrix.rows(), matrix.cols(), matrix.rowStride(), matrix.colStride()};
 }
 
+/// A read-only view of a matrix or a vector.
+template <class Plain>
+View<typename Plain::Scalar> const_view_of(const Plain& matrix) {
+  return view_of(matrix);
+}
+
 template <class Scalar>
 auto map_of(const View<Scalar>& x) {
   using Stride = Eigen::Stride<Eigen::Dynamic, Eigen::Dynamic>;

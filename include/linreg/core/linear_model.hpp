@@ -38,6 +38,9 @@ struct DesignFactor {
   /// T, with T·Tᵀ = (ZᵀWZ)⁻¹ for Z = [1, X − centre] on the kept columns, and one more row:
   /// [1, −centre]·T, which stands for the intercept. Empty if `FitReport::minimum_norm`.
   Matrix<double> root;
+  /// For each dropped column, the a with Z·a = 0 on the training rows, and one more row: the norm
+  /// that rounding may leave of √w·Z·a. At a row that breaks such a relation, nothing is known.
+  Matrix<double> aliases;
   WeightTally weights;
   bool intercept = true;
   bool centred = true;  ///< by the intercept, or by a constant column that serves as one

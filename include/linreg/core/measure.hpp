@@ -8,6 +8,7 @@
 
 #include "linreg/core/checks.hpp"
 #include "linreg/core/moment_sums.hpp"
+#include "linreg/detail/data/rounding.hpp"
 
 namespace linreg::detail {
 
@@ -120,7 +121,10 @@ inline MomentSums measure(const Dataset& data, Execution execution) {
       moved = moved || mean != frame.origin[j];
       frame.origin[j] = mean;
     }
-    if (!moved || ++moves > most_moves) return sums;
+    if (!moved || ++moves > most_moves) {
+      sums.epsilon = column_epsilons(data);
+      return sums;
+    }
     if (fitted) fit_scales(data, frame);
   }
 }

@@ -135,7 +135,8 @@ inline void merge(MomentSums& sums, MomentSums other, MergeSpace& space) {
     follow_mean(sums, space.values);
   }
   sums.weights += other.weights;
-  sums.epsilon = std::max(sums.epsilon, other.epsilon);
+  for (Index j = 0; j < sums.width(); ++j)
+    sums.epsilon[j] = std::max(sums.epsilon[j], other.epsilon[j]);
   sums.weighted = sums.weighted || other.weighted;
   sums.decayed = sums.decayed || other.decayed;
 }

@@ -19,20 +19,21 @@ struct MomentSums {
   MomentSums(Index predictor_count, Index target_count)
       : predictors(predictor_count),
         frame(1 + predictors + target_count),
-        products(1 + predictors + target_count, 1 + predictors + target_count, true) {}
+        products(1 + predictors + target_count, 1 + predictors + target_count, true),
+        epsilon(width(), 0.0) {}
   /// Of `data`, from one pass.
   MomentSums(const Dataset& data, Frame&& chosen, bool double_word, Execution execution)
       : predictors(data.predictors),
         frame(std::move(chosen)),
         products(cross_products(data, frame, double_word, execution, &weights)),
-        epsilon(data.x.epsilon),
+        epsilon(data.width(), data.x.epsilon),
         weighted(data.weights != nullptr) {}
 
   Index predictors = 0;
   Frame frame;
   WeightTally weights;
   WordMatrix products;  ///< the upper triangle
-  double epsilon = 0;   ///< of the numbers in X
+  Buffer<> epsilon;     ///< of the numbers in each column; only those of X matter
   bool weighted = false;
   bool decayed = false;
   double drift = 0;  ///< the error that taking rows out again has left, as a share of each norm
@@ -43,6 +44,9 @@ struct MomentSums {
   template <Precision Real = double>
   Real at(Index i, Index j) const {
     return products.at<Real>(std::min(i, j), std::max(i, j));
+  }
+  double coarsest_epsilon() const {
+    return *std::max_element(epsilon.data() + 1, epsilon.data() + 1 + predictors);
   }
   double total_weight() const { return at(0, 0) / frame.root_scale / frame.root_scale; }
   /// The mean of column j less its origin, in scaled units.

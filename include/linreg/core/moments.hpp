@@ -129,7 +129,8 @@ class Moments {
       for (Index j = 0; j < x.cols; ++j) row.set(1 + j, detail::to_double_word(x(0, j)));
       for (Index k = 0; k < y.cols; ++k) row.set(1 + x.cols + k, detail::to_double_word(y(0, k)));
       detail::add_row(sums_, space_);
-      sums_.epsilon = std::max<double>(sums_.epsilon, std::numeric_limits<X>::epsilon());
+      for (Index j = 0; j < x.cols; ++j)
+        sums_.epsilon[1 + j] = std::max(sums_.epsilon[1 + j], detail::epsilon_of(x(0, j)));
       sums_.weighted = sums_.weighted || weighted;
     } else if (x.rows > 1) {
       const detail::StoredColumns<X> x_columns(x, "X");

@@ -100,16 +100,18 @@ class ProjectedRows {
   /// √w · (y − fitted).
   Strip residual() { return q(size()); }
   /// ‖q‖² for each row.
-  Strip leverage() {
+  Strip leverage() { return leverage(size()); }
+  /// Likewise of the first `count` coordinates.
+  Strip leverage(Index count) {
     dispatch(shared_.execution.isa,
-             [first = strips_.row(0).high, stride = strips_.stride(), count = size(),
-              rows = rows_]<class Isa>() LINREG_INLINE_LAMBDA {
+             [first = strips_.row(0).high, stride = strips_.stride(), count,
+              out = strips_.row(size() + 1).high, rows = rows_]<class Isa>() LINREG_INLINE_LAMBDA {
                for (Index i = 0; i < rows; i += Isa::lanes) {
                  Pack<Isa> sum = Pack<Isa>::zero();
                  for (Index k = 0; k < count; ++k)
                    sum = multiply_add(Pack<Isa>::load(first + k * stride + i),
                                       Pack<Isa>::load(first + k * stride + i), sum);
-                 sum.store(first + (count + 1) * stride + i);
+                 sum.store(out + i);
                }
              });
     return q(size() + 1);

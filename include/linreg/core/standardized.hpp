@@ -43,11 +43,6 @@ struct Units {
   }
 };
 
-/// The rule of `fit`, for a column on its own.
-inline bool is_constant(double sd, double mean, double epsilon) {
-  return sd <= 2 * epsilon * std::abs(mean);
-}
-
 template <class Real>
 struct Correlations {
   Units<Real> units;
@@ -74,7 +69,7 @@ struct Correlations {
       const double sd = norm / std::sqrt(sums.at(0, 0)) / sums.frame.scale[1 + j];
       units.centre(j) = sums.frame.origin[1 + j];
       units.offset(j) = offsets[static_cast<std::size_t>(j)].high / sums.frame.scale[1 + j];
-      units.sd(j) = is_constant(sd, units.centre(j), j < p ? sums.epsilon : 0) ? 0 : sd;
+      units.sd(j) = is_constant(sd, units.centre(j), j < p ? sums.epsilon[1 + j] : 0) ? 0 : sd;
       inverse(j) = units.sd(j) == 0 ? 0 : 1 / norm;
     }
     of_x.setIdentity(p, p);
@@ -104,6 +99,7 @@ struct StandardRows {
     Index heaviest = 0;
     weights.maxCoeff(&heaviest);
     const Vector<Real> shares = roots.cwiseAbs2();
+    const Buffer<> epsilons = column_epsilons(data);
     const bool has_zeros = weights.minCoeff() == 0;
     for_rows(execution, p + 1, 4 * data.rows, [&](Index first, Index count) {
       for (Index j = first; j < first + count; ++j) {
@@ -119,7 +115,7 @@ struct StandardRows {
         column = (column.array() - units.offset(j)) * roots.array();
         const Real square = column.squaredNorm();
         const Real sd = in_square_range(square) ? std::sqrt(square) : column.stableNorm();
-        units.sd(j) = is_constant(sd, units.centre(j), j < p ? data.x.epsilon : 0) ? 0 : sd;
+        units.sd(j) = is_constant(sd, units.centre(j), epsilons[1 + j]) ? 0 : sd;
         column *= units.sd(j) == 0 ? 0 : 1 / sd;
       }
     });

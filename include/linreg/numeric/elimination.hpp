@@ -37,6 +37,14 @@ class Factors {
     return rows_.at<Real>(k, j);
   }
 
+  /// The most that noise of norm noise[k] in each column k can leave in the residual of column j.
+  double noise_in_residual(Index j, const double* noise) const {
+    const double* const c = coefficients(j).high;
+    double bound = 0;
+    for (Index k = 0; k <= j; ++k) bound += std::abs(c[k]) * noise[k];
+    return bound;
+  }
+
  protected:
   Factors(Index size, bool double_word)
       : size_(size), rows_(size, 2 * size, double_word), reciprocals_(1, size, double_word) {}
@@ -96,9 +104,7 @@ class Elimination : public Factors {
   static constexpr Index strip = 64;
 
   bool exceeds_noise(Index j, const double* noise) const {
-    const double* const c = coefficients(j).high;
-    double bound = 0;
-    for (Index k = 0; k <= j; ++k) bound += std::abs(c[k]) * noise[k];
+    const double bound = noise_in_residual(j, noise);
     return residual_square(j) > bound * bound;
   }
 

@@ -9,7 +9,8 @@
 #include <vector>
 
 #include "linreg/core/names.hpp"
-#include "linreg/preprocessing/factor.hpp"
+#include "linreg/detail/features/products.hpp"
+#include "linreg/preprocessing/terms.hpp"
 
 namespace linreg {
 
@@ -21,20 +22,16 @@ class Features {
     const auto x = detail::read_columns(X);
     detail::check_not_empty(x.rows, x.cols, "X");
     inputs_ = detail::names_for(x.cols, std::move(names));
-    for (Term& term : terms_) {
-      for (detail::Factor& factor : term.factors) {
-        detail::check_factor(factor, x.cols);
-        if (factor.kind == detail::Factor::Kind::polynomial) factor.numbers.clear();
-        detail::learn<ScalarOf<Data>>(factor, x, inputs_);
-      }
-    }
-    expand();
+    const detail::StoredColumns<ScalarOf<Data>> stored(x, "X");
+    learn({stored, inputs_, 0, x.rows});
+    name_columns();
   }
 
   /// From terms that have learned already, as `terms()` gives them.
+  template <detail::Deferred Double = double>
   Features(std::vector<Term> learned, std::vector<std::string> input_names)
       : terms_(std::move(learned)), inputs_(std::move(input_names)) {
-    expand();
+    name_columns<Double>();
   }
 
   /// The names of the columns that `transform` makes.
@@ -50,53 +47,52 @@ class Features {
   }
 
  private:
-  using Product = std::vector<detail::Expansion<double>>;
-
-  static double width_of(const Product& product) {
-    double width = 1;
-    for (const auto& factor : product) width *= static_cast<double>(factor.width());
-    return width;
-  }
-
-  void expand() {
-    double total = 0;
-    for (const Term& term : terms_) {
-      Product& product = products_.emplace_back();
-      for (const detail::Factor& factor : term.factors) product.emplace_back(factor, inputs_);
-      if (product.empty()) detail::fail("a term is empty");
-      total += width_of(product);
-      if (total > detail::most_polynomial_terms)
-        detail::fail("the terms make more than the limit of ", detail::most_polynomial_terms,
-                     " features");
-      for (Index k = 0; k < static_cast<Index>(width_of(product)); ++k) {
-        std::string name;
-        Index rest = k;
-        for (auto factor = product.rbegin(); factor != product.rend(); rest /= factor++->width()) {
-          name =
-              detail::concat(factor->name(rest % factor->width()), name.empty() ? "" : ":", name);
-        }
-        names_.push_back(std::move(name));
+  template <detail::Deferred Double = double>
+  void learn(const detail::InputRows& rows) {
+    for (Term& term : terms_) {
+      for (detail::Basis& factor : term.factors) {
+        std::visit(
+            [&](auto& basis) {
+              basis.check(inputs_);
+              basis.learn(rows);
+            },
+            factor);
       }
     }
-    if (total == 0) detail::fail("the terms make no features");
   }
 
-  template <class Scalar, class Real = double>
+  template <detail::Deferred Double = double>
+  void name_columns() {
+    for (const Term& term : terms_) {
+      if (term.factors.empty()) detail::fail("a term is empty");
+      const detail::Product<Double> product(term.factors);
+      if (static_cast<double>(columns()) + product.width() > detail::most_features)
+        detail::fail("the terms make more than the limit of ", detail::most_features, " features");
+      const auto width = static_cast<Index>(product.width());
+      for (Index k = 0; k < width; ++k) names_.push_back(product.name(k, inputs_));
+    }
+    if (names_.empty()) detail::fail("the terms make no features");
+  }
+
+  template <class Scalar, detail::Deferred Double = double>
   Matrix<Scalar> transform_view(const detail::View<Scalar>& x) const {
     detail::check_columns(x.cols, "X", std::ssize(inputs_));
     detail::check_result_size(static_cast<double>(x.rows), static_cast<double>(columns()),
                               "the features");
+    const detail::StoredColumns<Scalar> stored(x, "X");
     auto result = detail::allocate<Matrix<Scalar>>(x.rows, columns());
     const Index block = std::clamp<Index>(65536 / columns(), 8, 1024);
     detail::for_rows(detail::default_execution(), x.rows, 2 * columns(),
                      [&](Index start, Index count) {
                        for (Index first = start; first < start + count; first += block) {
-                         const Index rows = std::min(block, start + count - first);
+                         const detail::InputRows rows{stored, inputs_, first,
+                                                      std::min(block, start + count - first)};
                          Index column = 0;
-                         for (const Product& product : products_) {
-                           if (width_of(product) == 0) continue;
-                           const Matrix<Real> values = evaluate<Real>(product, x, first, rows);
-                           auto out = result.block(first, column, rows, values.cols());
+                         for (const Term& term : terms_) {
+                           const detail::Product<Double> product(term.factors);
+                           if (product.width() == 0) continue;
+                           const Matrix<Double> values = product.evaluate(rows);
+                           auto out = result.block(first, column, rows.count, values.cols());
                            out = values.template cast<Scalar>();
                            if (!detail::is_finite(out.sum()))
                              check_overflow<Scalar>(out, first, column);
@@ -105,34 +101,6 @@ class Features {
                        }
                      });
     return result;
-  }
-
-  template <class Real, class Scalar>
-  static Matrix<Real> evaluate(const std::vector<detail::Expansion<Real>>& product,
-                               const detail::View<Scalar>& x, Index first, Index rows) {
-    Matrix<Real> values;
-    for (const auto& factor : product) {
-      Matrix<Real> input(rows, std::ssize(factor.columns()));
-      for (Index k = 0; k < input.cols(); ++k) {
-        const Index j = factor.columns()[static_cast<std::size_t>(k)];
-        for (Index i = 0; i < rows; ++i) {
-          input(i, k) = static_cast<double>(x(first + i, j));
-          if (!detail::is_finite(input(i, k)))
-            detail::fail_on_value(input(i, k), "X", first + i, j);
-        }
-      }
-      Matrix<Real> own(rows, factor.width());
-      factor.evaluate(detail::view_of(std::as_const(input)), first, detail::view_of(own));
-      if (values.size() == 0) {
-        values = std::move(own);
-        continue;
-      }
-      Matrix<Real> crossed(rows, values.cols() * own.cols());
-      for (Index k = 0; k < values.cols(); ++k)
-        crossed.middleCols(k * own.cols(), own.cols()) = values.col(k).asDiagonal() * own;
-      values = std::move(crossed);
-    }
-    return values;
   }
 
   template <class Scalar>
@@ -147,7 +115,6 @@ class Features {
   std::vector<Term> terms_;
   std::vector<std::string> inputs_;
   std::vector<std::string> names_;
-  std::vector<Product> products_;
 };
 
 }  // namespace linreg

@@ -1,5 +1,6 @@
 // z = (x − mean) / scale for each column, with the mean and the population SD of the training rows.
-// Learning and transforming each take one pass. A constant column has scale 1, and becomes zeros.
+// Learning and transforming each take one pass. A column that is constant, to within
+// rounding, has scale 1 and becomes zeros.
 #pragma once
 
 #include <utility>
@@ -17,11 +18,13 @@ class StandardScaler {
   /// Learns from the rows of X. A vector is one column.
   template <DenseData Data>
   explicit StandardScaler(const Data& X) {
-    auto spread = detail::column_spread<Scalar>(detail::read_columns<Scalar>(X), "X",
-                                                detail::default_execution());
+    const auto x = detail::read_columns<Scalar>(X);
+    auto spread = detail::column_spread<Scalar>(x, "X", detail::default_execution());
     mean_ = std::move(spread.mean);
     scale_ = std::move(spread.sd);
-    for (Real& scale : scale_) scale = scale == 0 ? 1 : scale;
+    for (Index j = 0; j < x.cols; ++j) {
+      if (scale_(j) == 0) learn_constant(x, j);
+    }
   }
 
   /// From known means and scales.
@@ -41,7 +44,13 @@ class StandardScaler {
   /// The z-scores of any rows, by the training mean and scale, in X's storage order.
   template <DenseData Data>
   MatrixLike<Data, Scalar> transform(const Data& X) const {
-    return mapped<detail::Map::z_score>(X, "X");
+    MatrixLike<Data, Scalar> Z = mapped<detail::Map::z_score>(X, "X");
+    // A later fit could not tell that what is left of a constant column is only rounding.
+    for (Index j = 0; j < noise_.size(); ++j) {
+      const auto noise = static_cast<Scalar>(noise_(j));
+      if (noise > 0) Z.col(j) = (Z.col(j).array().abs() <= noise).select(0, Z.col(j));
+    }
+    return Z;
   }
 
   /// Rows in the caller's units, from their z-scores.
@@ -50,7 +59,19 @@ class StandardScaler {
     return mapped<detail::Map::unscale>(Z, "Z");
   }
 
+  const Vector<Real>& noise() const { return noise_; }
+  Vector<Real>& noise() { return noise_; }
+
  private:
+  void learn_constant(const detail::View<Scalar>& x, Index j) {
+    scale_(j) = 1;
+    Real noise = 0;
+    for (Index i = 0; i < x.rows; ++i) noise = std::max(noise, std::abs(x(i, j) - mean_(j)));
+    if (noise == 0) return;
+    if (noise_.size() == 0) noise_.setZero(x.cols);
+    noise_(j) = noise;
+  }
+
   template <detail::Map Kind, class Data>
   MatrixLike<Data, Scalar> mapped(const Data& data, const char* name) const {
     const auto x = detail::read_rows<Scalar>(data);
@@ -70,6 +91,7 @@ class StandardScaler {
 
   Vector<Real> mean_;
   Vector<Real> scale_;
+  Vector<Real> noise_;  ///< how far rounding moves each constant column; empty if it moves none
 };
 
 template <DenseData Data>

@@ -30,6 +30,8 @@ class DualProblem {
     for (Index i = 0; i < data.rows; ++i) check_weight(weights_[i], i);
     while (anchor_ < data.rows && weights_[anchor_] == 0) ++anchor_;
     check_some_weight(static_cast<double>(data.rows - anchor_));
+    const Buffer<> epsilons = column_epsilons(data);
+    epsilon_ = *std::max_element(epsilons.data(), epsilons.data() + epsilons.size());
   }
 
   [[gnu::cold]] Solution solve() {
@@ -53,7 +55,7 @@ class DualProblem {
     Solution result(data_.predictors, data_.y.cols);
     result.report = {values.report.rank, {}, condition(rows), Method::dual, true};
     result.factor = values.factor;
-    result.factor.root = {};
+    result.factor.root = result.factor.aliases = {};
     if (intercept_) data_.x.read({anchor_, 1, 0, data_.predictors}, result.centre.data(), 0);
     for (Index k = 0; k < data_.y.cols; ++k) {
       WordMatrix alpha(1, n, true);
@@ -98,7 +100,7 @@ class DualProblem {
       if (weights_[i] == 0 || (intercept_ && i == anchor_)) continue;
       const double anchor_square = intercept_ ? product(anchor_, anchor_).high : 0;
       noise[i] =
-          (2 * data_.x.epsilon + resolvable_norm) * std::sqrt(product(i, i).high + anchor_square);
+          (roundings * epsilon_ + resolvable_norm) * std::sqrt(product(i, i).high + anchor_square);
       const DoubleWord shift = intercept_ ? product(anchor_, anchor_) - product(i, anchor_) : 0;
       for (Index j = i; j < n; ++j) {
         if (weights_[j] > 0)
@@ -132,7 +134,7 @@ class DualProblem {
         largest = std::max(largest, std::abs(row[1 + j]));
       }
     });
-    const double visible = largest * std::pow(2 * data_.x.epsilon + resolvable_norm, 0.75);
+    const double visible = largest * std::pow(roundings * epsilon_ + resolvable_norm, 0.75);
     const auto drowned = std::count_if(spread.data(), spread.data() + p,
                                        [&](double s) { return s > 0 && s < visible; });
     if (2 * drowned > p) {
@@ -171,8 +173,9 @@ class DualProblem {
   bool intercept_;
   Execution execution_;
   Buffer<> weights_;
-  Index anchor_ = 0;  ///< the first row with a positive weight
-  double scale_ = 1;  ///< a power of two that multiplies all of X
+  Index anchor_ = 0;    ///< the first row with a positive weight
+  double epsilon_ = 0;  ///< the coarsest of any column
+  double scale_ = 1;    ///< a power of two that multiplies all of X
 };
 
 }  // namespace linreg::detail

@@ -76,24 +76,26 @@ inline Solution solve(const Dataset& data, const FitOptions& options, Execution 
 }
 
 /// The targets' products with each other are of no use, so very many targets go a batch at a time.
-/// In double words, all batches come to the same centre and the same factor.
+/// In double words all batches keep the same columns, but each may have a centre of its own.
 inline Solution solve_in_batches(const Dataset& data, const FitOptions& options,
                                  Execution execution) {
   const Partition batches{data.y.cols, std::max<Index>(std::min(data.predictors, data.rows), 32)};
   if (batches.parts() <= 8) return solve(data, options, execution);
   check_values(data);  // here, where columns still have the caller's numbers
   WordMatrix all(data.y.cols, Solution::first_slope + data.predictors, true);
-  Solution solution(0, 0);
+  Solution first(0, 0);
   for (Index batch = 0; batch < batches.parts(); ++batch) {
     const ColumnRange y(data.y, batches.first(batch), batches.size(batch));
-    solution = solve({data.x, y, data.weights}, options, execution, false);
+    Solution solution = solve({data.x, y, data.weights}, options, execution, false);
+    if (batch > 0) solution.move_centre(first.centre);
     for (Index k = 0; k < y.cols; ++k) {
       for (Index j = 0; j < all.cols(); ++j)
         all.set(batches.first(batch) + k, j, solution.targets.at<DoubleWord>(k, j));
     }
+    if (batch == 0) first = std::move(solution);
   }
-  solution.targets = std::move(all);
-  return solution;
+  first.targets = std::move(all);
+  return first;
 }
 
 inline Solution solve(MomentSums sums, const FitOptions& options) {

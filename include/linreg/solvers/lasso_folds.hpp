@@ -77,7 +77,7 @@ struct FoldMoments {
       }
     }
     for (const MomentSums& fold : folds) merge(all, fold, space);
-    all.epsilon = data.x.epsilon;
+    all.epsilon = column_epsilons(data);
     for (MomentSums& fold : folds) adopt_frame(fold, all);
   }
 

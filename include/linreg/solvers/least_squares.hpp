@@ -11,6 +11,7 @@
 
 #include "linreg/core/linear_model.hpp"
 #include "linreg/core/moment_sums.hpp"
+#include "linreg/detail/data/rounding.hpp"
 #include "linreg/numeric/elimination.hpp"
 
 namespace linreg::detail {
@@ -33,6 +34,17 @@ struct Solution {
 
   DoubleWord slope(Index target, Index j) const {
     return targets.at<DoubleWord>(target, first_slope + j);
+  }
+
+  /// Gives the targets their levels at another centre. The factor is not moved.
+  void move_centre(const Buffer<>& other) {
+    for (Index k = 0; k < targets.rows(); ++k) {
+      DoubleWord moved = targets.at<DoubleWord>(k, level);
+      for (Index j = 0; j < centre.size(); ++j)
+        moved += slope(k, j) * two_sum(other[j], -centre[j]);
+      targets.set(k, level, moved);
+    }
+    centre = other;
   }
 };
 
@@ -64,7 +76,7 @@ struct PreparedSums {
       const double mean =
           std::min(std::abs(sums.frame.origin[j] * sums.frame.scale[j] + offset), square_range);
       squares[j] = std::max(sums.at(j, j) - offset * sums.at(0, j), 0.0);
-      noise[j] = 2 * sums.epsilon * std::sqrt(squares[j] + total * mean * mean) +
+      noise[j] = roundings * sums.epsilon[j] * std::sqrt(squares[j] + total * mean * mean) +
                  (resolvable_norm + sums.drift) * std::sqrt(squares[j]);
     }
   }
@@ -131,14 +143,17 @@ class LeastSquares {
   Solution solution() const {
     const MomentSums& sums = prepared_.sums;
     Solution result(predictors(), sums.targets());
-    result.factor = {inverse_root(),    sums.weights,  prepared_.centred && prepared_.constant == 0,
-                     prepared_.centred, sums.weighted, sums.decayed};
+    result.factor = {inverse_root(),    {},
+                     sums.weights,      prepared_.centred && prepared_.constant == 0,
+                     prepared_.centred, sums.weighted,
+                     sums.decayed};
     result.report.method = std::same_as<Real, double> ? Method::plain : Method::double_word;
     for (Index j = 1; j <= predictors(); ++j) {
       result.centre[j - 1] = sums.frame.origin[j];
       if (!elimination_.is_pivot(j) && j != prepared_.constant)
         result.report.dropped.push_back(j - 1);
     }
+    if (!result.report.dropped.empty()) result.factor.aliases = aliases(result.report.dropped);
     result.report.rank = predictors() - std::ssize(result.report.dropped);
     for (Index k = 0; k < sums.targets(); ++k) {
       regress(1 + predictors() + k, result.targets.row(k));
@@ -157,6 +172,26 @@ class LeastSquares {
 
  private:
   Index predictors() const { return prepared_.sums.predictors; }
+
+  /// See `DesignFactor::aliases`.
+  [[gnu::cold]] Matrix<double> aliases(const std::vector<Index>& dropped) const {
+    const Frame& frame = prepared_.sums.frame;
+    const Index p = predictors();
+    Matrix<double> result(p + 2, std::ssize(dropped));
+    double* alias = result.data();
+    for (const Index index : dropped) {
+      const Index column = 1 + index;
+      WordMatrix fitted(1, Solution::first_slope + p, true);
+      regress(column, fitted.row(0));
+      alias[0] = leading(fitted.at<DoubleWord>(0, Solution::level) - frame.origin[column]);
+      std::copy_n(fitted.row(0).high + Solution::first_slope, p, alias + 1);
+      alias[column] = -1;
+      const double noise = elimination_.noise_in_residual(column, prepared_.noise.data());
+      alias[p + 1] = rounded(noise / frame.root_scale) / frame.scale[column];
+      alias += p + 2;
+    }
+    return result;
+  }
 
   /// See `DesignFactor::root`.
   Matrix<double> inverse_root() const {

@@ -12,6 +12,7 @@
 
 #include "linreg/core/checks.hpp"
 #include "linreg/core/input.hpp"
+#include "linreg/detail/data/ties.hpp"
 #include "linreg/kernels/lines.hpp"
 #include "linreg/numeric/selection.hpp"
 #include "linreg/solvers/local_smoother.hpp"
@@ -96,7 +97,7 @@ bool reweigh(std::vector<LocalPoint>& points, const Vector<Real>& sizes, Real y_
 }
 
 template <class Scalar, class Real = double>
-LocalModel<Scalar> fit_local(const View<Scalar>& x, const View<Scalar>& y,
+LocalModel<Scalar> fit_local(const View<Scalar>& x, const View<Scalar>& y, double x_epsilon,
                              const LocalOptions& options) {
   check_not_empty(x.rows, 1, "x");
   check_same_rows(x.rows, "x", y.rows, "y");
@@ -118,9 +119,14 @@ LocalModel<Scalar> fit_local(const View<Scalar>& x, const View<Scalar>& y,
   for (Index i = 0; i < n; ++i)
     points[static_cast<std::size_t>(i)] = {
         static_cast<double>(x(i)), static_cast<double>(y(i) - static_cast<Work<Scalar>>(level)), 1};
-  std::sort(points.begin(), points.end(), [](const LocalPoint& a, const LocalPoint& b) {
+  const auto in_order = [](const LocalPoint& a, const LocalPoint& b) {
     return a.x < b.x || (a.x == b.x && a.y < b.y);
-  });
+  };
+  std::sort(points.begin(), points.end(), in_order);
+  const Resolution resolution =
+      resolution_of(n, [&](Index i) { return points[static_cast<std::size_t>(i)].x; }, x_epsilon);
+  if (merge_ties(points, resolution, [](LocalPoint& point) -> double& { return point.x; }))
+    std::sort(points.begin(), points.end(), in_order);
   if (!is_finite(points.back().x - points.front().x)) fail("the range of x overflows; rescale x");
 
   // The small term keeps a span such as 1/3 of 12 points from rounding down to 3.
@@ -148,8 +154,10 @@ template <DenseData XData, DenseData YData>
 LocalModel<ScalarOf<XData, YData>> fit_local(const XData& x, const YData& y,
                                              const LocalOptions& options = {}) {
   using Scalar = ScalarOf<XData, YData>;
-  return detail::fit_local<Scalar>(detail::read_vector<Scalar>(x, "x"),
-                                   detail::read_vector<Scalar>(y, "y"), options);
+  return detail::fit_local<Scalar>(
+      detail::read_vector<Scalar>(x, "x"), detail::read_vector<Scalar>(y, "y"),
+      std::max<double>(std::numeric_limits<ScalarOf<XData>>::epsilon(), detail::double_epsilon),
+      options);
 }
 
 }  // namespace linreg

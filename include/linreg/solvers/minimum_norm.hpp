@@ -17,7 +17,8 @@ namespace linreg::detail {
   Index count = 0;
   for (const Index column : solution.report.dropped) {
     // A term that is mere rounding could be huge in the units of a tiny column.
-    problem.regress(1 + column, null_space.row(count), problem.prepared().sums.epsilon * 4);
+    problem.regress(1 + column, null_space.row(count),
+                    problem.prepared().sums.coarsest_epsilon() * 4);
     null_space.set(count, Solution::level,
                    null_space.at<DoubleWord>(count, Solution::level) - solution.centre[column]);
     null_space.set(count++, Solution::first_slope + column, -1.0);
@@ -35,7 +36,7 @@ namespace linreg::detail {
   }
   solution.report.dropped.clear();
   solution.report.minimum_norm = true;
-  solution.factor.root = {};
+  solution.factor.root = solution.factor.aliases = {};
 }
 
 /// Least squares from double-word sums.

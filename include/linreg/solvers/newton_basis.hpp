@@ -12,6 +12,7 @@
 
 #include "linreg/core/checks.hpp"
 #include "linreg/core/types.hpp"
+#include "linreg/detail/data/ties.hpp"
 #include "linreg/kernels/packer.hpp"
 
 namespace linreg::detail {
@@ -23,30 +24,44 @@ struct NewtonFactor {
 
 using NewtonBasis = std::vector<NewtonFactor>;
 
-/// Up to `degree` factors: fewer if the distinct x with a non-zero `value` run out. `value` starts
-/// as √weight. Through the origin, the first node is 0.
-template <class Real>
-NewtonBasis choose_basis(const Vector<Real>& x, Vector<Real> value, Index degree,
-                         bool through_origin) {
+struct ChosenBasis {
+  NewtonBasis factors;
+  /// Empty, unless the distinct x ran out before the degree: then they are all here.
+  Levels support;
+};
+
+/// Up to `degree` factors, for the x with a non-zero `value`, which starts as √weight. Through the
+/// origin, the first node is 0.
+template <Deferred Double>
+ChosenBasis choose_basis(const Vector<Double>& x, Vector<Double> value, Index degree,
+                         bool through_origin, double epsilon) {
   NewtonBasis basis;
   Index pivot = 0;
   value *= normalizer(value.maxCoeff(&pivot));
+  const Resolution resolution =
+      resolution_of(x.size(), [&](Index i) { return value(i) > 0 ? x(i) : 0; }, epsilon);
   while (std::ssize(basis) < degree) {
     const double node = through_origin && basis.empty() ? 0 : x(pivot);
-    double largest = 0;
+    const double tolerance = resolution.tolerance_at(node);
     const double previous = basis.empty() ? 1 : basis.back().scale;
+    double largest = 0;
     for (Index i = 0; i < x.size(); ++i) {
-      value(i) = rounded(value(i) * previous) * std::abs(x(i) - node);
+      const double distance = std::abs(x(i) - node);
+      const bool at_node = distance <= tolerance && resolution.same(node, x(i));
+      value(i) = at_node ? 0 : rounded(value(i) * previous) * distance;
       if (value(i) <= largest) continue;
       largest = value(i);
       pivot = i;
     }
-    if (largest == 0) break;
     if (!is_finite(largest)) fail("the range of x overflows; rescale x");
-
+    if (largest == 0) {
+      std::vector<Double> nodes{node};
+      for (const NewtonFactor& factor : basis) nodes.push_back(factor.node);
+      return {std::move(basis), {distinct(std::move(nodes)), resolution}};
+    }
     basis.push_back({node, normalizer(largest)});
   }
-  return basis;
+  return {std::move(basis), {}};
 }
 
 /// N₁ … N_degree at the values of x, made a block at a time in double words.

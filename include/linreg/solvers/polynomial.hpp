@@ -24,6 +24,7 @@ namespace detail {
 
 struct PolynomialSolution {
   NewtonBasis basis;
+  Levels support;
   Solution solution;
   Range<double> range;
 };
@@ -64,7 +65,7 @@ Range<Real> range_of(const Dataset& data, Execution execution) {
 
 /// The basis for `count` evenly spaced rows and, if those are not all, both ends of the range.
 template <class Real>
-NewtonBasis basis_from(const Dataset& data, Index count, Range<Real> range, Index degree,
+ChosenBasis basis_from(const Dataset& data, Index count, Range<Real> range, Index degree,
                        bool intercept) {
   const Block rows = data.sample(count).block(0, count, 1);
   const Index ends = count < data.rows ? 2 : 0;
@@ -77,7 +78,7 @@ NewtonBasis basis_from(const Dataset& data, Index count, Range<Real> range, Inde
     roots.tail(ends).setConstant(roots.head(count).maxCoeff());
     roots = roots.cwiseSqrt();
   }
-  return choose_basis(x, std::move(roots), degree, !intercept);
+  return choose_basis(x, std::move(roots), degree, !intercept, data.x.epsilon);
 }
 
 template <class Real = double>
@@ -93,14 +94,14 @@ PolynomialSolution solve_polynomial(const Dataset& data, Index degree,
   constexpr double worst_condition = 1e3;
   const Index sample = 1024 + 32 * degree;
   for (Index count = data.rows > 2 * sample ? sample : data.rows;; count = data.rows) {
-    NewtonBasis basis = basis_from(data, count, range, degree, options.intercept);
+    auto [basis, support] = basis_from(data, count, range, degree, options.intercept);
     if (count < data.rows && std::ssize(basis) < degree) continue;
     const NewtonColumns columns(data.x, basis, data.weights);
     Solution solution = solve_precisely(measure({columns, data.y, data.weights}, execution),
                                         options.intercept, false, execution);
     if (count == data.rows ||
         (solution.report.dropped.empty() && solution.report.condition <= worst_condition)) {
-      return {std::move(basis), std::move(solution), range};
+      return {std::move(basis), std::move(support), std::move(solution), range};
     }
   }
 }
@@ -116,6 +117,7 @@ PolynomialModel<Scalar> curve_of(PolynomialSolution&& found) {
   for (Index k = 0; k <= degree; ++k)
     powers(k) = static_cast<Scalar>(c[static_cast<std::size_t>(k)]);
   return {std::move(found.basis),
+          std::move(found.support),
           model_of<Work<Scalar>, 1>(std::move(found.solution)),
           std::move(powers),
           {static_cast<Scalar>(found.range.lower), static_cast<Scalar>(found.range.upper)}};

@@ -25,9 +25,10 @@ class PolynomialModel {
  public:
   using Real = detail::Work<Scalar>;
 
-  PolynomialModel(detail::NewtonBasis basis, LinearModel<Real> in_basis, Vector<Scalar> powers,
-                  Range<Scalar> range)
+  PolynomialModel(detail::NewtonBasis basis, detail::Levels support, LinearModel<Real> in_basis,
+                  Vector<Scalar> powers, Range<Scalar> range)
       : basis_(std::move(basis)),
+        support_(std::move(support)),
         in_basis_(std::move(in_basis)),
         powers_(std::move(powers)),
         range_(range),
@@ -72,6 +73,7 @@ class PolynomialModel {
   Scalar inverse(Number auto y) const { return solve_for(static_cast<Real>(y)); }
 
   const detail::NewtonBasis& basis() const { return basis_; }
+  const detail::Levels& support() const { return support_; }
   const LinearModel<Real>& in_basis() const { return in_basis_; }
   const Vector<Scalar>& unchecked_coefficients() const { return powers_; }
 
@@ -206,6 +208,8 @@ class PolynomialModel {
   }
 
   detail::NewtonBasis basis_;
+  detail::Levels
+      support_;  ///< if not empty, the only x at which the asked-for degree is determined
   LinearModel<Real> in_basis_;
   Vector<Scalar> powers_;
   Range<Scalar> range_;

@@ -38,7 +38,7 @@ LinearFunction<Scalar> ridge_function(MomentSums sums, double penalty,
   for (Index j = 1; j <= sums.predictors && penalty > 0; ++j) {
     const double square = options.intercept ? sums.centred<DoubleWord>(j, j).high : sums.at(j, j);
     if (is_constant(std::sqrt(std::max(square, 0.0) / sums.at(0, 0)) / sums.frame.scale[j],
-                    sums.frame.origin[j], sums.epsilon))
+                    sums.frame.origin[j], sums.epsilon[j]))
       continue;
     const double unit =
         options.standardize ? square : sums.at(0, 0) * sums.frame.scale[j] * sums.frame.scale[j];

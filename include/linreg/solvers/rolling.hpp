@@ -72,7 +72,11 @@ class RollingWindow {
     data_.read(row, 1, values.high);
     std::fill_n(values.low, data_.width(), 0.0);
     if (data_.has_low_words()) data_.read_low_words(row, values.low);
-    if (values.high[0] > 0) add_row(sums_, space_, sign);
+    if (values.high[0] == 0) return;
+    for (Index j = 1; j <= data_.predictors; ++j) {
+      if (!is_exact_integer(values.high[j], data_.x.epsilon)) sums_.epsilon[j] = data_.x.epsilon;
+    }
+    add_row(sums_, space_, sign);
   }
 
   bool slide(Index window) {

@@ -1,5 +1,5 @@
 // The cardinal natural cubic splines on some knots: each is 1 at its own knot and 0 at the others,
-// which makes a well-conditioned basis. The first is left out, for the intercept (internal).
+// which makes a well-conditioned basis. The first is left out, for the intercept .
 #pragma once
 
 #include <algorithm>
@@ -7,15 +7,18 @@
 #include <cmath>
 #include <vector>
 
-#include "linreg/base/errors.hpp"
-#include "linreg/kernels/view.hpp"
+#include "linreg/detail/features/inputs.hpp"
 
 namespace linreg::detail {
 
 /// `count` knots at even quantiles of the values, or of the distinct ones if ties make two alike.
-template <class Real>
-std::vector<double> quantile_knots(std::vector<Real> values, Index count, const std::string& name) {
+template <Deferred Double>
+std::vector<double> quantile_knots(std::vector<Double> values, Index count, double epsilon,
+                                   const std::string& name) {
   std::sort(values.begin(), values.end());
+  const Resolution resolution = resolution_of(
+      std::ssize(values), [&](Index i) { return values[static_cast<std::size_t>(i)]; }, epsilon);
+  merge_ties(values, resolution);
   for (;;) {
     if (std::ssize(values) < count) {
       fail("a spline of ", count - 1, " columns needs ", count, " distinct values, but ", name,
@@ -35,13 +38,15 @@ std::vector<double> quantile_knots(std::vector<Real> values, Index count, const 
   }
 }
 
-class NaturalSplines {
+class CardinalSplines {
  public:
-  NaturalSplines() = default;
-  explicit NaturalSplines(const std::vector<double>& knots)
+  CardinalSplines() = default;
+  explicit CardinalSplines(const std::vector<double>& knots)
       : knots_(knots), unit_(1 / (knots.back() - knots.front())) {
     for (std::size_t own = 1; own < knots.size(); ++own) add_cardinal(own);
   }
+
+  const std::vector<double>& knots() const { return knots_; }
 
   /// Writes the splines' values at x[0 … out.rows) to the columns of `out`.
   void evaluate(const double* x, Strided<double> out) const {
@@ -87,6 +92,42 @@ class NaturalSplines {
   std::vector<double> knots_;
   double unit_ = 1;
   std::vector<Cubic> pieces_;  ///< for each spline: before the first knot, and after each
+};
+
+struct NaturalSpline {
+  static constexpr Index most_columns = 1000;
+
+  Index column;
+  Index count;
+  CardinalSplines splines = {};
+  Levels ties = {};
+
+  void check(const InputNames& names) const {
+    check_input(column, names);
+    check_order(count, most_columns, "the number of a spline's columns");
+  }
+
+  template <Deferred Double = double>
+  void learn(const InputRows& rows) {
+    std::vector<Double> x = rows.values(column);
+    ties = tied_levels_of(x, rows.epsilon());
+    for (double& value : x) value = ties.snap(value);
+    splines = CardinalSplines(
+        quantile_knots(std::move(x), count + 1, rows.epsilon(), name_at(rows.names, column)));
+  }
+
+  Index width() const { return count; }
+
+  std::string name(Index k, const InputNames& names) const {
+    const double knot = splines.knots()[static_cast<std::size_t>(k + 1)];
+    return concat("spline(", name_at(names, column), " at ", number_text(knot, 6), ")");
+  }
+
+  void evaluate(const InputRows& rows, Strided<double> out) const {
+    std::vector<double> x = rows.values(column);
+    for (double& value : x) value = ties.snap(value);
+    splines.evaluate(x.data(), out);
+  }
 };
 
 }  // namespace linreg::detail

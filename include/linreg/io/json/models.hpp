@@ -55,18 +55,20 @@ inline Variation read_variation(const Node& node) {
 }
 
 inline Json write_design(const FitReport& report, const DesignFactor& factor) {
-  return {{"rank", report.rank},
-          {"dropped", report.dropped},
-          {"condition", write_number(report.condition)},
-          {"method", to_string(report.method)},
-          {"minimum_norm", report.minimum_norm},
-          {"rows", static_cast<Index>(factor.weights.rows)},
-          {"log_weights", write_number(factor.weights.log_sum)},
-          {"has_intercept", factor.intercept},
-          {"centred", factor.centred},
-          {"weighted", factor.weighted},
-          {"decayed", factor.decayed},
-          {"inverse_root", write_matrix(factor.root)}};
+  Json json{{"rank", report.rank},
+            {"dropped", report.dropped},
+            {"condition", write_number(report.condition)},
+            {"method", to_string(report.method)},
+            {"minimum_norm", report.minimum_norm},
+            {"rows", static_cast<Index>(factor.weights.rows)},
+            {"log_weights", write_number(factor.weights.log_sum)},
+            {"has_intercept", factor.intercept},
+            {"centred", factor.centred},
+            {"weighted", factor.weighted},
+            {"decayed", factor.decayed},
+            {"inverse_root", write_matrix(factor.root)}};
+  if (factor.aliases.size() > 0) json["aliases"] = write_matrix(factor.aliases);
+  return json;
 }
 inline FitReport read_report(const Node& node, Index columns) {
   FitReport report{node["rank"].integer(0, columns),
@@ -79,13 +81,16 @@ inline FitReport read_report(const Node& node, Index columns) {
   return report;
 }
 inline DesignFactor read_factor(const Node& node, Index columns) {
-  return {node["inverse_root"].matrix(columns + 2, node["minimum_norm"].flag() ? 0 : columns + 1),
-          {static_cast<double>(node["rows"].integer(std::max<Index>(node["rank"].integer(), 1))),
-           node["log_weights"].number()},
-          node["has_intercept"].flag(),
-          node["centred"].flag(),
-          node["weighted"].flag(),
-          node["decayed"].flag()};
+  const std::optional<Node> aliases = node.find("aliases");
+  return {
+      node["inverse_root"].matrix(columns + 2, node["minimum_norm"].flag() ? 0 : columns + 1),
+      aliases ? aliases->matrix(columns + 2, columns - node["rank"].integer()) : Matrix<double>(),
+      {static_cast<double>(node["rows"].integer(std::max<Index>(node["rank"].integer(), 1))),
+       node["log_weights"].number()},
+      node["has_intercept"].flag(),
+      node["centred"].flag(),
+      node["weighted"].flag(),
+      node["decayed"].flag()};
 }
 
 template <class Scalar>
@@ -135,10 +140,12 @@ struct Codec<PolynomialModel<Scalar>> {
     Json basis = Json::array();
     for (const NewtonFactor& factor : curve.basis())
       basis.push_back({{"node", factor.node}, {"scale", factor.scale}});
-    return {{"basis", basis},
-            {"in_basis", InBasis::write(curve.in_basis())},
-            {"powers", write_numbers(curve.unchecked_coefficients())},
-            {"range", write_numbers(std::array{curve.range().lower, curve.range().upper})}};
+    Json json{{"basis", basis},
+              {"in_basis", InBasis::write(curve.in_basis())},
+              {"powers", write_numbers(curve.unchecked_coefficients())},
+              {"range", write_numbers(std::array{curve.range().lower, curve.range().upper})}};
+    if (!curve.support().values.empty()) json["support"] = write_levels(curve.support());
+    return json;
   }
   static PolynomialModel<Scalar> read(const Node& node) {
     auto in_basis = InBasis::read(node["in_basis"]);
@@ -146,11 +153,13 @@ struct Codec<PolynomialModel<Scalar>> {
     node["in_basis"].require(degree <= most_degree, "of a degree within the limit");
     const std::vector<Scalar> range = node["range"].numbers<Scalar>(2);
     node["range"].require(range[0] <= range[1], "in rising order");
+    const std::optional<Node> support = node.find("support");
     return {node["basis"].list(
                 [](const Node& factor) {
                   return NewtonFactor{factor["node"].number(), factor["scale"].magnitude()};
                 },
                 degree),
+            support ? read_levels(*support) : Levels{},
             std::move(in_basis),
             node["powers"].vector<Scalar>(degree + 1, false),
             {range[0], range[1]}};

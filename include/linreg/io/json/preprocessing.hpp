@@ -4,6 +4,7 @@
 
 #include "linreg/core/flat_sums.hpp"
 #include "linreg/core/moments.hpp"
+#include "linreg/io/json/bases.hpp"
 #include "linreg/io/json/values.hpp"
 #include "linreg/preprocessing/pipeline.hpp"
 #include "linreg/preprocessing/scaler.hpp"
@@ -14,9 +15,12 @@ template <class Scalar>
 struct Codec<Moments<Scalar>> {
   static std::string kind() { return kind_with<Scalar>("Moments"); }
   static Json write(const Moments<Scalar>& moments) {
-    return {{"columns", moments.columns()},
-            {"targets", moments.targets()},
-            {"sums", write_numbers(flatten(moments.sums()))}};
+    Json json{{"columns", moments.columns()},
+              {"targets", moments.targets()},
+              {"sums", write_numbers(flatten(moments.sums()))}};
+    const std::vector<Index> exact = exact_columns(moments.sums());
+    if (!exact.empty()) json["exact_columns"] = exact;
+    return json;
   }
   static Moments<Scalar> read(const Node& node) {
     const Index columns = node["columns"].integer(1, most_dense_columns);
@@ -25,7 +29,7 @@ struct Codec<Moments<Scalar>> {
         unflatten(node["sums"].numbers(flat_size(1 + columns + targets)), columns, targets);
     const auto is_scale = [](double scale) { return scale == power_of_two(exponent_of(scale)); };
     bool valid = sums.weights.rows >= 0 && sums.weights.rows < 0x1p62 &&
-                 (sums.weights.rows > 0) == (sums.at(0, 0) > 0) && sums.epsilon >= 0 &&
+                 (sums.weights.rows > 0) == (sums.at(0, 0) > 0) && sums.coarsest_epsilon() >= 0 &&
                  is_scale(sums.frame.root_scale);
     for (Index i = 0; i < sums.width(); ++i) {
       valid = valid && is_scale(sums.frame.scale[i]);
@@ -35,6 +39,11 @@ struct Codec<Moments<Scalar>> {
                              1.001 * (sums.at(i, i) + 1e-200) * (sums.at(j, j) + 1e-200) + 1e-60;
     }
     node["sums"].require(valid, "the moments of some data");
+    if (const std::optional<Node> exact = node.find("exact_columns")) {
+      for (const Index j :
+           exact->list([=](const Node& item) { return item.integer(0, columns - 1); }))
+        sums.epsilon[1 + j] = double_epsilon;
+    }
     return Moments<Scalar>(std::move(sums));
   }
 };
@@ -43,42 +52,36 @@ template <class Scalar>
 struct Codec<StandardScaler<Scalar>> {
   static std::string kind() { return kind_with<Scalar>("StandardScaler"); }
   static Json write(const StandardScaler<Scalar>& scaler) {
-    return {{"mean", write_numbers(scaler.mean())}, {"scale", write_numbers(scaler.scale())}};
+    Json json{{"mean", write_numbers(scaler.mean())}, {"scale", write_numbers(scaler.scale())}};
+    if (scaler.noise().size() > 0) json["noise"] = write_numbers(scaler.noise());
+    return json;
   }
   static StandardScaler<Scalar> read(const Node& node) {
-    return {node["mean"].vector<Work<Scalar>>(), node["scale"].vector<Work<Scalar>>()};
+    StandardScaler<Scalar> scaler(node["mean"].vector<Work<Scalar>>(),
+                                  node["scale"].vector<Work<Scalar>>());
+    if (const std::optional<Node> noise = node.find("noise"))
+      scaler.noise() = noise->vector<Work<Scalar>>(scaler.mean().size());
+    return scaler;
   }
 };
 
 template <>
 struct Codec<Features> {
-  static constexpr std::array<std::string_view, 6> factor_names{"column", "polynomial", "spline",
-                                                                "hinge",  "fourier",    "one_hot"};
-
   static std::string kind() { return "Features"; }
   static Json write(const Features& features) {
     Json terms = Json::array();
     for (const Term& term : features.terms()) {
       Json& factors = terms.emplace_back(Json::array());
-      for (const Factor& factor : term.factors) {
-        factors.push_back({{"kind", factor_names[static_cast<std::size_t>(factor.kind)]},
-                           {"columns", factor.columns},
-                           {"order", factor.order},
-                           {"numbers", factor.numbers},
-                           {"labels", factor.labels}});
-      }
+      for (const Basis& factor : term.factors) factors.push_back(write_basis(factor));
     }
     return {{"inputs", features.input_names()}, {"terms", terms}};
   }
   static Features read(const Node& node) {
-    const auto read_factor = [](const Node& factor) {
-      return Factor{static_cast<Factor::Kind>(factor["kind"].choice(factor_names)),
-                    factor["columns"].list([](const Node& j) { return j.integer(); }),
-                    factor["order"].integer(-1), factor["numbers"].numbers(),
-                    factor["labels"].texts()};
+    const InputNames inputs = node["inputs"].texts();
+    const auto read_term = [&](const Node& term) {
+      return Term{term.list([&](const Node& factor) { return read_basis(factor, inputs); })};
     };
-    return {node["terms"].list([&](const Node& term) { return Term{term.list(read_factor)}; }),
-            node["inputs"].texts()};
+    return {node["terms"].list(read_term), inputs};
   }
 };
 

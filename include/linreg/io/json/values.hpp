@@ -13,6 +13,7 @@
 #include "linreg/base/double_word.hpp"
 #include "linreg/base/errors.hpp"
 #include "linreg/core/types.hpp"
+#include "linreg/detail/data/ties.hpp"
 
 namespace linreg::detail {
 
@@ -54,6 +55,12 @@ class Node {
     const std::string path = concat(path_, path_.empty() ? "" : ".", key);
     if (!json_.contains(key)) fail(path, " is missing");
     return {json_[key], path};
+  }
+
+  /// A field that may be left out.
+  std::optional<Node> find(const char* key) const {
+    require(json_.is_object(), "an object");
+    return json_.contains(key) ? std::optional((*this)[key]) : std::nullopt;
   }
 
   /// `read(item)` for each item of a list, which has `size` items if that is given.
@@ -135,6 +142,18 @@ class Node {
   const Json& json_;
   std::string path_;
 };
+
+inline Json write_levels(const Levels& levels) {
+  return {{"values", levels.values},
+          {"epsilon", levels.resolution.epsilon},
+          {"typical", levels.resolution.typical}};
+}
+inline Levels read_levels(const Node& node) {
+  Levels levels{node["values"].numbers(),
+                {node["epsilon"].magnitude(), node["typical"].magnitude()}};
+  node["values"].require(std::ranges::is_sorted(levels.values), "in rising order");
+  return levels;
+}
 
 /// Specialised for each type that can be saved: `kind()`, `write(value)` and `read(node)`.
 template <class T>
