@@ -9,7 +9,7 @@
 #include <optional>
 #include <vector>
 
-#include "linreg/solvers/descent_steps.hpp"
+#include "linreg/detail/descent/steps.hpp"
 
 namespace linreg {
 

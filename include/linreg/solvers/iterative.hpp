@@ -12,7 +12,7 @@
 #include <utility>
 
 #include "linreg/core/standardized.hpp"
-#include "linreg/solvers/sparse_operator.hpp"
+#include "linreg/detail/iterative/sparse_operator.hpp"
 
 namespace linreg {
 

@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "linreg/core/moments.hpp"
+#include "linreg/detail/penalized/lasso_folds.hpp"
 #include "linreg/solvers/dual.hpp"
-#include "linreg/solvers/lasso_folds.hpp"
 #include "linreg/solvers/penalized_model.hpp"
 
 namespace linreg {

@@ -1,7 +1,7 @@
 // J(θ) on a grid over two parameters, for contour plots. One pass over the data serves all points.
 #pragma once
 
-#include "linreg/solvers/descent_objective.hpp"
+#include "linreg/detail/descent/objectives.hpp"
 
 namespace linreg {
 

@@ -13,8 +13,8 @@
 
 #include "linreg/core/folds.hpp"
 #include "linreg/core/projection.hpp"
+#include "linreg/detail/robust/pinball_simplex.hpp"
 #include "linreg/solvers/fit.hpp"
-#include "linreg/solvers/pinball_simplex.hpp"
 
 namespace linreg {
 

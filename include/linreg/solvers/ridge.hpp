@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include "linreg/detail/penalized/ridge_spectrum.hpp"
 #include "linreg/solvers/fit.hpp"
-#include "linreg/solvers/ridge_spectrum.hpp"
 
 namespace linreg {
 

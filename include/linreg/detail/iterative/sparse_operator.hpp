@@ -13,7 +13,7 @@
 #include <utility>
 #include <vector>
 
-#include "linreg/solvers/dense_operator.hpp"
+#include "linreg/detail/iterative/dense_operator.hpp"
 
 namespace linreg::detail {
 

@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "linreg/core/standardized.hpp"
-#include "linreg/numeric/active_set.hpp"
+#include "linreg/detail/penalized/active_set.hpp"
 
 namespace linreg::detail {
 

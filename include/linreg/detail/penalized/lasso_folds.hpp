@@ -11,7 +11,7 @@
 
 #include "linreg/core/folds.hpp"
 #include "linreg/core/merge.hpp"
-#include "linreg/solvers/lasso_solver.hpp"
+#include "linreg/detail/penalized/lasso_solvers.hpp"
 
 namespace linreg::detail {
 

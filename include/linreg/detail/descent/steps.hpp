@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "linreg/core/column_spread.hpp"
-#include "linreg/solvers/descent_objective.hpp"
+#include "linreg/detail/descent/objectives.hpp"
 
 namespace linreg::detail {
 
