@@ -68,4 +68,19 @@ TEST_CASE("a spline fits as R's ns does", "[reference]") {
                     expected("spline")) < 1e-11);
 }
 
+TEST_CASE("a chosen elastic net explains house prices in dollars", "[reference]") {
+  const Table table = reference_table("models/ames.csv");
+  const Mat X = table.matrix({"area", "Overall.Qual", "Year.Built", "Lot.Area"});
+  const Vec price = table.column("price");
+  for (const double ratio : {0.0, 0.5})
+    CHECK(r_squared(price, fit_lasso(X, price, {.l1_ratio = ratio}).predict(X)) > 0.765);
+}
+
+TEST_CASE("an iterative fit of the diabetes data's cubic terms is that of fit", "[reference]") {
+  const Mat table = reference_table("tables/diabetes.tsv").matrix();
+  const Mat X = polynomial_features(table.leftCols(10), 3);
+  const Vec y = table.col(10);
+  CHECK(distance(fit_iterative(X, y).predict(X), fit(X, y).predict(X)) < 1e-7);
+}
+
 }  // namespace linreg::test::against_peers_tests

@@ -1,4 +1,6 @@
+#include "linreg/core/loss.hpp"
 #include "linreg/preprocessing/bias.hpp"
+#include "linreg/solvers/fit.hpp"
 #include "linreg/solvers/gradient_descent.hpp"
 #include "linreg/solvers/loss_surface.hpp"
 #include "support/catch.hpp"
@@ -13,7 +15,7 @@ TEST_CASE("descent takes the textbook's steps, from the moments or from the data
     const Vec y = random.normal(200);
     Vec theta = random.normal(p + 1);
     const DescentOptions options{.learning_rate = 0.05, .iterations = 12, .keep_history = true};
-    CHECK(detail::moments_are_cheaper(200, p + 1, options) == (p == 3));
+    CHECK(detail::moments_are_cheaper(200, p + 1, options.iterations) == (p == 3));
     const auto run = gradient_descent(A, y, theta, options);
     REQUIRE(run.iterations == 12);
     for (Index k = 0; k < 12; ++k) {
@@ -83,6 +85,36 @@ TEST_CASE("the loss surface is the loss at each point of the grid") {
   CHECK(surface.second == ramp(4));
   CHECK(relative_error(surface.loss(0, 2), loss(A, small_y, vec({2, 0.5, -1}))) < 1e-14);
   check_throws([&] { loss_surface(A, small_y, vec({0, 0, 0}), {0}, {3}); }, {"parameter 3"});
+}
+
+TEST_CASE("descent says that it converged exactly when it has") {
+  const Mat hourly = add_bias(3600 * ramp(5) + Vec::Constant(5, 1.7e9));
+  const Vec y = vec({1, 3, 2, 5, 4});
+  CHECK(worst_error(gradient_descent(hourly, y).theta, normal_equation(hourly, y)) < 1e-13);
+  CHECK_FALSE(gradient_descent(hourly, y, {.learning_rate = 3e-19, .iterations = 500}).converged);
+
+  Random random(3);
+  const Mat A = add_bias(random.normal(20'000, 200));
+  const Vec target = A * random.normal(201) + random.normal(20'000);
+  const Vec best = normal_equation(A, target);
+  for (const Index iterations : {3, 8, 20, 30}) {
+    const auto run = gradient_descent(A, target, {.iterations = iterations});
+    CHECK(run.converged == (iterations >= 20));
+    CHECK(run.converged == (distance(run.theta, best) < 1e-12));
+  }
+  CHECK(gradient_descent(A, target, best, {.learning_rate = 0.1, .iterations = 0}).converged);
+}
+
+TEST_CASE("descent does not fit the rounding between columns that repeat each other") {
+  Random random(4);
+  const Vec seconds = random.uniforms(40, 1.7e9, 1.7e9 + 1e5);
+  const Mat others = random.normal(40, 12);
+  const Vec y = random.normal(40);
+  const Mat A = add_bias(columns({seconds, others, seconds / 3600, 0.1 * others.col(0)}));
+  const auto run = gradient_descent(A, y, {.keep_history = true});
+  CHECK(run.converged);
+  CHECK(distance(A * run.theta, A * normal_equation(A, y)) < 1e-8);
+  CHECK(run.theta_history.bottomRows(1).transpose() == run.theta);
 }
 
 }  // namespace linreg::test::descent_tests

@@ -1,5 +1,7 @@
 #include "linreg/solvers/iterative.hpp"
 #include <Eigen/SparseCore>
+#include "linreg/preprocessing/polynomial_features.hpp"
+#include "linreg/solvers/fit.hpp"
 #include "linreg/solvers/ridge.hpp"
 #include "support/catch.hpp"
 #include "support/problems.hpp"
@@ -52,6 +54,34 @@ TEST_CASE("sparse input gives the dense answer, in either order and with any thr
   CHECK_FALSE(fit_iterative(by_rows, y, {.iterations = 1}).converged());
   by_columns.coeffRef(5, 7) = nan;
   check_throws([&] { fit_iterative(by_columns, y); }, {"row 5, column 7"});
+}
+
+TEST_CASE("columns too nearly dependent for iterations get the direct fit's answer") {
+  const Vec years = ramp(71, 1950);
+  const Mat powers = polynomial_features(years, 5);
+  const Vec y = 100 + 10 * ((years.array() - 1985) / 7).sin();
+  const Vec best = fit(powers, y).predict(powers);
+  const Eigen::SparseMatrix<double> sparse = powers.sparseView();
+  for (const auto& model : {fit_iterative(powers, y), fit_iterative(sparse, y)}) {
+    CHECK(model.converged());
+    CHECK(distance(model.predict(powers), best) < 1e-9);
+  }
+  for (Index iterations = 1; iterations < 60; ++iterations) {
+    const auto model = fit_iterative(powers, y, {.iterations = iterations});
+    CHECK(model.converged() == (distance(model.predict(powers), best) < 1e-9));
+  }
+  const Vec shared = fit_iterative(columns({powers, 8 * years}), y).coefficients();
+  CHECK(relative_error(shared(0), 8 * shared(5)) < 1e-9);
+}
+
+TEST_CASE("sparse vectors, blocks and expressions are fitted as their copies are") {
+  const Eigen::SparseMatrix<double> X = columns({small_y.reverse(), small_x}).sparseView();
+  const Eigen::SparseVector<double> column = X.col(1);
+  const Eigen::SparseVector<double, Eigen::RowMajor> row = column.transpose();
+  for (const auto& model : {fit_iterative(column, small_y), fit_iterative(row, small_y),
+                            fit_iterative(X.rightCols(1), small_y),
+                            fit_iterative(X.col(1), small_y), fit_iterative(1.0 * column, small_y)})
+    CHECK(worst_error(parameters(model), vec({0.4, 31.0 / 35})) < 1e-13);
 }
 
 }  // namespace linreg::test::iterative_tests

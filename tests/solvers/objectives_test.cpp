@@ -131,4 +131,76 @@ TEST_CASE("a quantile fit copes with masses of ties, and with nothing to fit") {
   check_throws([] { fit_quantile(small_x, small_y, 1); }, {"quantile"});
 }
 
+TEST_CASE("where Huber's scale falls to zero, the fit is the limit") {
+  const auto three = fit_huber(vec({1, 2, 3}), vec({0, 9, 0}));
+  CHECK((parameters(three).norm() < 1e-13 && three.scale() == 0 && three.iterations() < 15));
+  CHECK(three.weights() == vec({1, 0, 1}));
+
+  Random random(3);
+  const Mat X = random.normal(5000, 4);
+  const Vec y =
+      (random.uniforms(5000, 0, 1).array() < 0.7).select(0, random.normal(5000).cwiseAbs());
+  const auto mostly_zero = fit_huber(X, y);
+  CHECK((parameters(mostly_zero).norm() < 1e-13 && mostly_zero.iterations() < 25));
+
+  const Vec level = vec({0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1});
+  for (const double shift : {0.0, 5.0, 1e6}) {
+    const Vec target = vec({0, 0, 0, 0, 0, 0, 0, 9, 10, 11, 12, 100}).array() + shift;
+    CHECK(worst_error(parameters(fit_huber(level, target)), vec({shift, 11})) < 1e-12);
+  }
+}
+
+TEST_CASE("a quantile fit finds each level's own quantile, under weights from 1e-12 to 1e12") {
+  for (std::uint64_t seed = 0; seed < 100; ++seed) {
+    Random random(seed);
+    constexpr Index n = 60;
+    const Vec level = (random.uniforms(n, 0, 1).array().cube() * 8).floor();
+    const Mat X = Mat::NullaryExpr(
+        n, 7, [&](Index i, Index j) { return level(i) == static_cast<double>(j + 1) ? 1.0 : 0.0; });
+    const Vec y = random.normal(n);
+    const Vec w = (std::log(10) * random.uniforms(n, -12, 12)).array().exp();
+    const double tau = random.uniform(0.05, 0.95);
+    const Vec fitted = fit_quantile(X, y, w, tau).predict(X);
+    CAPTURE(seed);
+    for (Index i = 0; i < n; ++i) {
+      const Vec own = (level.array() == level(i)).select(w, 0);
+      CHECK(std::abs(fitted(i) - detail::weighted_quantile(n, y, own, tau)) < 1e-9);
+    }
+  }
+}
+
+TEST_CASE("bounded and quantile fits take more columns than their moments could") {
+  Random random(4);
+  const Mat X = random.normal(8, 25'000);
+  const Vec y = random.normal(8);
+  const auto non_negative = fit_bounded(X, y, 0, unbounded);
+  CHECK(non_negative.coefficients().minCoeff() == 0);
+  CHECK(distance(non_negative.predict(X), y) < 1e-12);
+  CHECK(distance(fit_quantile(X, y, 0.3).predict(X), y) < 1e-11);
+}
+
+TEST_CASE("a wide bounded fit is that of its moments") {
+  for (std::uint64_t seed = 0; seed < 10; ++seed) {
+    const Problem problem(seed, 15, 150);
+    const Vec lower = Random(seed).uniforms(150, -0.003, 0.001);
+    const Vec upper = lower.array() + 0.004;
+    Moments<double> moments(150);
+    moments.add(problem.X, problem.y, problem.w);
+    const BoundedOptions options{.intercept = problem.intercept};
+    const auto model = fit_bounded(problem.X, problem.y, problem.w, lower, upper, options);
+    CAPTURE(seed);
+    CHECK(distance(problem.residuals(model).cwiseProduct(problem.w),
+                   problem.residuals(fit_bounded(moments, lower, upper, options))
+                       .cwiseProduct(problem.w)) < 1e-9);
+    CHECK(distance(Vec(problem.X * model.coefficients()).array() + model.intercept(),
+                   model.predict(problem.X)) < 1e-12);
+  }
+}
+
+TEST_CASE("empty braces after the bounds are options") {
+  const Vec lower = Vec::Constant(1, 0);
+  const Vec upper = Vec::Constant(1, 0.5);
+  CHECK(parameters(fit_bounded(small_x, small_y, lower, upper, {})) == vec({1.75, 0.5}));
+}
+
 }  // namespace linreg::test::objectives_tests

@@ -134,7 +134,7 @@ TEST_CASE("the lasso's path starts at zero, and its errors are those of refittin
     CHECK(path.coefficients.col(0).isZero(0));
     CHECK_FALSE(path.coefficients.col(1).isZero(0));
     CHECK(distance(lasso_path(problem.X, problem.y, problem.w, options).coefficients,
-                   path.coefficients) < 1e-8);
+                   path.coefficients.leftCols(12)) < 1e-8);
     for (const Index k : {0, 5, 11}) {
       LassoOptions fixed = options;
       fixed.penalty = path.penalties(k);
@@ -182,6 +182,97 @@ TEST_CASE("units do not change a standardised fit, and a constant y gets no slop
   check_throws([] { fit_lasso(small_x, small_y, {.l1_ratio = 2}); }, {"l1_ratio"});
   check_throws([] { fit_lasso(small_x, small_y, {.folds = 7}); }, {"7 folds"});
   check_throws([] { fit_lasso(vec({1, 2, 3, 4, nan, 6}), small_y); }, {"X is NaN at row 4"});
+}
+
+TEST_CASE("a chosen elastic net fits as well in any units of y") {
+  Random random(7);
+  const Mat X = random.conditioned(300, 4, 5);
+  const Vec y = X * vec({2, -1, 1, 0.5}) + random.normal(300);
+  const double best = (y - fit(X, y).predict(X)).norm();
+  for (const double unit : {1e-30, 1e-6, 1.0, 1e5, 1e30}) {
+    for (const double ratio : {0.0, 0.01, 0.5, 1.0}) {
+      CAPTURE(unit, ratio);
+      CHECK((y - fit_lasso(X, unit * y, {.l1_ratio = ratio}).predict(X) / unit).norm() <
+            1.01 * best);
+    }
+  }
+}
+
+TEST_CASE("the search for a penalty goes past the end of its grid") {
+  const auto wave = [](double period) {
+    return Vec(ramp(40).unaryExpr(
+        [=](double i) { return std::fmod(i, 2 * period) < period ? 1.0 : -1.0; }));
+  };
+  const Mat X = columns({wave(1), wave(2)});
+  for (const double strong : {200.0, 1e5}) {
+    const Vec y = X * vec({strong, 1}) + 0.01 * wave(4);
+    CHECK(std::abs(fit_lasso(X, y, {.penalty_factors = {1 / strong, 1}}).coefficients()(1) - 1) <
+          0.01);
+    CHECK(std::abs(fit_lasso(X, y).coefficients()(1) - 1) < 0.01);
+  }
+  CHECK(worst_error(fit_ridge(X, X * vec({200, 1}) + 1e-9 * wave(4)).coefficients(),
+                    vec({200, 1})) < 1e-10);
+
+  Random random(8);
+  const Mat graded = random.normal(200, 3) * vec({1e9, 1, 1e-2}).asDiagonal();
+  const Vec slopes = vec({1e-9, 1, 100});
+  const Vec y = graded * slopes + 0.01 * random.normal(200);
+  CHECK(worst_error(fit_ridge(graded, y, {.standardize = false}).coefficients(), slopes) < 0.01);
+  CHECK(worst_error(fit_lasso(graded, y, {.standardize = false}).coefficients(), slopes) < 0.01);
+}
+
+TEST_CASE("a penalty chosen from moments is about as good as one chosen from the rows") {
+  for (std::uint64_t seed = 0; seed < 8; ++seed) {
+    const Index p = 98 + static_cast<Index>(seed % 4);
+    Random random(seed);
+    const Mat X = random.uniforms(1100 * p, -1, 1).reshaped(1100, p);
+    const Vec y = X.leftCols(5).rowwise().sum() + random.uniforms(1100, -2, 2);
+    Moments<double> moments(p);
+    moments.add(X.topRows(100), y.head(100));
+    const auto held_out = [&](const auto& model) {
+      return (y - model.predict(X)).tail(1000).norm();
+    };
+    CAPTURE(seed);
+    CHECK(held_out(fit_ridge(moments)) < 1.15 * held_out(fit_ridge(X.topRows(100), y.head(100))));
+    for (const double ratio : {0.0, 0.5, 1.0}) {
+      const LassoOptions options{.l1_ratio = ratio, .path_length = 40};
+      CAPTURE(ratio);
+      CHECK(held_out(fit_lasso(moments, options)) <
+            1.15 * held_out(fit_lasso(X.topRows(100), y.head(100), options)));
+    }
+  }
+}
+
+TEST_CASE("the leave-one-out error keeps its digits at a row of leverage 1 and a tiny penalty") {
+  const Mat X = columns({small_x, Vec::Unit(6, 5)});
+  const Vec errors = fit_ridge(X, small_y, {.penalties = {1e-9, 1e-15, 1e-30}}).path().errors;
+  CHECK(std::abs(errors(1) - 1.5696) < 1e-4);
+  CHECK(worst_error(errors, Vec::Constant(3, errors(0))) < 1e-7);
+
+  Random random(9);
+  const Vec wide =
+      fit_ridge(random.normal(20, 200), random.normal(20), {.penalties = {1e-9, 1e-18}})
+          .path()
+          .errors;
+  CHECK(relative_error(wide(1), wide(0)) < 1e-7);
+}
+
+TEST_CASE("a wide elastic net with more non-zeros than rows is optimal") {
+  for (std::uint64_t seed = 0; seed < 12; ++seed) {
+    const Problem problem(seed, 30, 700);
+    LassoOptions options{.l1_ratio = seed % 3 == 0 ? 0 : 0.02,
+                         .standardize = seed < 9,
+                         .intercept = problem.intercept};
+    options.penalty = std::pow(10, Random(seed).uniform(-5, 0));
+    if (seed % 4 == 2) {
+      options.penalty_factors.assign(700, 1);
+      options.penalty_factors[0] = options.penalty_factors[5] = options.penalty_factors[699] = 0;
+    }
+    const auto model = fit_lasso(problem.X, problem.y, problem.w, options);
+    CAPTURE(seed);
+    CHECK((model.coefficients().array() != 0).count() > 60);
+    CHECK(violation(problem, model, *options.penalty, options) < 1e-9);
+  }
 }
 
 }  // namespace linreg::test::penalized_tests

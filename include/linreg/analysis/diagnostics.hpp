@@ -91,7 +91,7 @@ Diagnostics diagnose(const LinearModel<Scalar>& model, const Dataset& data) {
   result.leave_one_out_error = totals.held_out / totals.residuals.weight;
 
   const Vector<double> weights =
-      data.weights == nullptr ? Vector<double>() : copy_of<Vector<double>>(*data.weights);
+      data.weights == nullptr ? Vector<double>() : values_of<double>(*data.weights);
   double steps = 0;
   for (Index i = 0, previous = -1; i < data.rows; ++i) {
     if (weights.size() > 0 && weights(i) == 0) continue;

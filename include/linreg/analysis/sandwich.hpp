@@ -39,7 +39,7 @@ struct NeweyWest {
 struct Clustered {
   /// Each row's group, as any values that can be sorted.
   template <class Labels>
-    requires std::totally_ordered<detail::ValueOf<Labels>>
+    requires(!detail::MisreportsStrides<Labels> && std::totally_ordered<detail::ValueOf<Labels>>)
   explicit Clustered(const Labels& labels) {
     std::vector<detail::ValueOf<Labels>> distinct(std::ranges::begin(labels),
                                                   std::ranges::end(labels));
@@ -58,6 +58,9 @@ struct Clustered {
                          distinct.begin());
     }
   }
+
+  template <detail::MisreportsStrides Labels>
+  explicit Clustered(const Labels& labels) : Clustered(Vector<typename Labels::Scalar>(labels)) {}
 
   std::vector<Index> groups;  ///< numbered from 0
 };
@@ -153,7 +156,7 @@ Meat<Real> meat_of(const Sandwich& sandwich, const NeweyWest& kind) {
     fail("lags must be from 0 to ", sandwich.summary.rows - 1, ", but is ", lags);
   sandwich.summary.errors = concat("Newey-West with ", lags, " lags");
   const Vector<Real> weights =
-      data.weights == nullptr ? Vector<Real>() : copy_of<Vector<Real>>(*data.weights);
+      data.weights == nullptr ? Vector<Real>() : values_of<Real>(*data.weights);
   const auto counts = [&](Index row) { return weights.size() == 0 || weights(row) > 0; };
 
   return sum_projected<Eigen::ArrayX<Real>>(

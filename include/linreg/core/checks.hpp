@@ -58,6 +58,12 @@ template <class Scalar, class Result>
   }
 }
 
+inline void check_parameters(Index rows, Index cols, Index parameters, const char* name) {
+  check_not_empty(rows, cols, "A");
+  if (cols != parameters)
+    fail("A has ", cols, " columns, but ", name, " has ", parameters, " elements");
+}
+
 inline void check_weight(double weight, Index row) {
   if (!is_finite(weight)) fail_on_value(weight, "weights", row, 0);
   if (weight < 0) fail("weights must not be negative, but row ", row, " is ", weight);

@@ -13,33 +13,39 @@ namespace linreg::detail {
 
 template <class Real>
 struct ColumnSpread {
+  explicit ColumnSpread(Index columns) : mean(columns), sd(columns) {}
+
   Vector<Real> mean;
   Vector<Real> sd;  ///< exactly 0 for a column that is constant to within rounding
 };
 
-/// The means and SDs of `count` columns by way of their full moments, which cope with anything.
-template <class Scalar>
-[[gnu::noinline]] void measure_spread(View<Scalar> x, Index first, Index count,
-                                      const Columns* weights, Execution execution,
-                                      ColumnSpread<Work<Scalar>>& out) {
-  using Real = Work<Scalar>;
-  const StoredColumns<Scalar> columns(x.middle_cols(first, count), "X");
-  MomentSums sums;
-  try {
-    sums = measure({columns, no_columns(), weights}, execution);
-  } catch (const InvalidInput&) {
-    check_finite(x, "X");  // which names the place in all of X
-    throw;
-  }
-  for (Index j = 1; j <= count; ++j) {
+/// Writes those of the columns of [X y] to `out`, from its place `first` on.
+template <class Real>
+void copy_spread(const MomentSums& sums, Index first, ColumnSpread<Real>& out) {
+  for (Index j = 1; j < sums.width(); ++j) {
     const DoubleWord offset = scaled(sums.offset<DoubleWord>(j), 1 / sums.frame.scale[j]);
     const auto variance =
         static_cast<Real>(sums.centred<DoubleWord>(j, j) / sums.at<DoubleWord>(0, 0));
-    out.mean(first + j - 1) = static_cast<Real>(offset + sums.frame.origin[j]);
     const Real sd = std::sqrt(std::max<Real>(variance, 0)) / sums.frame.scale[j];
+    out.mean(first + j - 1) = static_cast<Real>(offset + sums.frame.origin[j]);
     out.sd(first + j - 1) =
         is_constant(static_cast<double>(sd), sums.mean(j), sums.epsilon[j]) ? 0 : sd;
   }
+}
+
+/// The means and SDs of `count` columns by way of their full moments, which cope with anything.
+template <class Real>
+[[gnu::noinline]] void measure_spread(const Columns& x, Index first, Index count,
+                                      const Columns* weights, Execution execution,
+                                      ColumnSpread<Real>& out) {
+  MomentSums sums;
+  try {
+    sums = measure({ColumnRange(x, first, count), no_columns(), weights}, execution);
+  } catch (const InvalidInput&) {
+    check_values({x, no_columns(), weights});  // which names the place in all of X
+    throw;
+  }
+  copy_spread(sums, first, out);
 }
 
 template <class Scalar>
@@ -47,7 +53,7 @@ ColumnSpread<Work<Scalar>> column_spread(const View<Scalar>& x, const char* name
                                          Execution execution) {
   using Real = Work<Scalar>;
   check_not_empty(x.rows, x.cols, name);
-  ColumnSpread<Real> result{Vector<Real>(x.cols), Vector<Real>(x.cols)};
+  ColumnSpread<Real> result(x.cols);
   // A median of three is one of the values, so a constant column leaves exact zeros.
   for (Index j = 0; j < x.cols; ++j) {
     const Real a = x(x.rows / 6, j);
@@ -63,7 +69,7 @@ ColumnSpread<Work<Scalar>> column_spread(const View<Scalar>& x, const char* name
   });
 
   const Real share = 1 / static_cast<Real>(x.rows);
-  bool checked = false;
+
   for (Index j = 0; j < x.cols; ++j) {
     const Real offset = sums(j) * share;
     const Real square = sums(x.cols + j) * share;
@@ -80,20 +86,23 @@ ColumnSpread<Work<Scalar>> column_spread(const View<Scalar>& x, const char* name
       result.sd(j) = std::sqrt(variance);
       continue;
     }
-    if (!checked && !is_finite(square)) check_finite(x, name);
-    checked = checked || !is_finite(square);
-    measure_spread(x, j, 1, nullptr, execution, result);
+
+    measure_spread(StoredColumns<Scalar>(x, name), j, 1, nullptr, execution, result);
   }
   return result;
 }
 
-/// Likewise with weights, which may be null. Uncentred, it gives zeros and the root mean squares.
-template <class Scalar>
-ColumnSpread<Work<Scalar>> column_spread(const View<Scalar>& x, const Columns* weights,
-                                         bool centred, Execution execution) {
-  if (weights == nullptr && centred) return column_spread(x, "X", execution);
-  ColumnSpread<Work<Scalar>> result{Vector<Work<Scalar>>(x.cols), Vector<Work<Scalar>>(x.cols)};
-  const Partition groups{x.cols, x.lies_by_rows() ? 8 : 2};  // whose products are of no use
+/// Likewise of any columns, with weights that may be null. Uncentred, it gives zeros and the root
+/// mean squares.
+template <class Real>
+ColumnSpread<Real> column_spread(const Columns& x, const Columns* weights, bool centred,
+                                 Execution execution) {
+  if (weights == nullptr && centred) {
+    const auto in_place = [&](const auto& view) { return column_spread(view, x.name, execution); };
+    if (auto spread = with_stored<Real>(x, in_place)) return std::move(*spread);
+  }
+  ColumnSpread<Real> result(x.cols);
+  const Partition groups{x.cols, widest_pack};  // few, since their products are of no use
   for (Index k = 0; k < groups.parts(); ++k)
     measure_spread(x, groups.first(k), groups.size(k), weights, execution, result);
   for (Index j = 0; j < x.cols && !centred; ++j)

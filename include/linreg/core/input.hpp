@@ -38,6 +38,11 @@ template <class Inner>
 inline constexpr bool has_true_strides<Eigen::MatrixWrapper<Inner>> =
     has_true_strides<std::remove_const_t<Inner>>;
 
+/// Even the elements and iterators of such an expression may be wrong. Only its copy is right.
+template <class Data>
+concept MisreportsStrides = EigenDense<Data> && (Data::Flags & Eigen::DirectAccessBit) != 0 &&
+                            !has_true_strides<decltype(expression_of(std::declval<Data>()))>;
+
 template <class Data, class Scalar>
 concept ReadableInPlace =
     std::same_as<typename Element<Data>::Type, Scalar> &&
@@ -97,6 +102,16 @@ template <class Scalar = void, DenseData Data>
 InputOf<Scalar, Data> read_columns(const Data& data) {
   using Shape = typename InputOf<Scalar, Data>::Shape;
   return {data, VectorData<Data> ? Shape::vector_as_column : Shape::as_given};
+}
+
+/// How many columns `read_columns` finds.
+template <DenseData Data>
+Index column_count([[maybe_unused]] const Data& data) {
+  if constexpr (VectorData<Data>) {
+    return 1;
+  } else {
+    return data.cols();
+  }
 }
 
 /// An uninitialised result, on huge pages if it is large.

@@ -67,7 +67,11 @@ class LinearFunction {
   template <DenseData Data>
     requires RowData<Data>
   Scalar predict(const Data& row) const {
-    return predict_row(row.size(), [&](Index j) { return row(j); });
+    if constexpr (detail::MisreportsStrides<Data>) {
+      return predict(RowVector<Real>(row.matrix().template cast<Real>()));
+    } else {
+      return predict_row(row.size(), [&](Index j) { return row(j); });
+    }
   }
   /// The prediction for one row, as in `predict({40, 3.3})`. Allocates nothing.
   Scalar predict(std::initializer_list<Real> row) const {
@@ -84,12 +88,11 @@ class LinearFunction {
     detail::check_columns(x.cols, "X", columns());
     auto result = detail::allocate<Vector<Scalar>>(x.rows, 1);
     const auto totals =
-        detail::sweep<true>(detail::default_execution(),
-                            detail::Sweep<Element, Scalar>{.x = x,
-                                                           .slopes = affine_.slopes().data(),
-                                                           .centre = affine_.centre().data(),
-                                                           .level = affine_.level,
-                                                           .out = result.data()});
+        detail::sweep<true>(detail::default_execution(), x,
+                            detail::Sweep<Real, Scalar>{.slopes = affine_.slopes().data(),
+                                                        .centre = affine_.centre().data(),
+                                                        .level = affine_.level,
+                                                        .out = result.data()});
     if (!detail::fits_in<Scalar>(std::sqrt(totals.squares)))
       detail::check_result(x, "X", detail::view_of(result), "the prediction");
     return result;

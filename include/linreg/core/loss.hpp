@@ -29,12 +29,6 @@ template <class Scalar>
   fail("the dot product overflows");
 }
 
-inline void check_parameters(Index rows, Index cols, Index parameters, const char* name) {
-  check_not_empty(rows, cols, "A");
-  if (cols != parameters)
-    fail("A has ", cols, " columns, but ", name, " has ", parameters, " elements");
-}
-
 /// The residuals' sum of squares and, with Gradient, their products with A.
 template <bool Gradient, class Scalar>
 SweepTotals<Work<Scalar>> residual_totals(const View<Scalar>& A, const View<Scalar>& y,
@@ -44,7 +38,8 @@ SweepTotals<Work<Scalar>> residual_totals(const View<Scalar>& A, const View<Scal
   const Run<Work<Scalar>> slopes(theta);
   const Run<Scalar> targets(y);
   auto totals = sweep<false, Gradient>(
-      default_execution(), Sweep<Scalar>{.x = A, .slopes = slopes.data(), .y = targets.data()});
+      default_execution(), A,
+      Sweep<Work<Scalar>, Scalar>{.slopes = slopes.data(), .y = targets.data()});
   if (!is_finite(totals.squares)) {
     check_finite(A, "A");
     check_finite(y, "y");
@@ -89,8 +84,8 @@ Vector<ScalarOf<AData>> predict(const AData& A, const Theta& theta) {
   const detail::Run<detail::Work<Scalar>> slopes(parameters);
   auto result = detail::allocate<Vector<Scalar>>(design.rows, 1);
   const auto totals = detail::sweep<false>(
-      detail::default_execution(),
-      detail::Sweep<Scalar>{.x = design, .slopes = slopes.data(), .out = result.data()});
+      detail::default_execution(), design,
+      detail::Sweep<detail::Work<Scalar>, Scalar>{.slopes = slopes.data(), .out = result.data()});
   if (!detail::fits_in<Scalar>(std::sqrt(totals.squares))) {
     detail::check_finite(parameters, "theta");
     detail::check_result(design, "A", detail::view_of(result), "the prediction");

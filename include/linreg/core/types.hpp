@@ -11,7 +11,9 @@
 
 namespace Eigen {
 struct Sparse;
-}
+template <class Scalar, int Options, class StorageIndex>
+class SparseMatrix;
+}  // namespace Eigen
 
 namespace linreg {
 
@@ -50,6 +52,10 @@ namespace detail {
 /// call it does not compile it: compilers instantiate all that a plain inline function uses.
 template <class T>
 concept Deferred = std::same_as<T, double>;
+
+/// `T`, for such a template to name a type without instantiating it.
+template <class T, class Parameter>
+using Always = std::enable_if_t<sizeof(Parameter) != 0, T>;
 
 /// Only its type is used: the Eigen expression that an argument is, or derives from.
 template <class Derived>

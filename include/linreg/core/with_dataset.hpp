@@ -34,20 +34,35 @@ auto with_dataset(const XData& X, const YData& y, const WData& weights, const au
   }
 }
 
-/// Columns as a matrix of doubles.
-template <class Result = Matrix<double>>
-Result copy_of(const Columns& columns) {
-  auto result = allocate<Result>(columns.rows, columns.cols);
-  for (Index j = 0; j < columns.cols; ++j)
-    columns.read({0, columns.rows, j, 1}, result.data() + j * columns.rows, 1);
-  return result;
+/// Likewise where y must be one vector.
+template <DenseData XData, DenseData YData, OptionalWeights WData>
+auto with_one_target(const XData& X, const YData& y, const WData& weights, const auto& solve,
+                     const char* x_name = "X") {
+  const auto target = read_vector(y, "y");
+  return with_dataset(X, map_of(target), weights, solve, x_name);
+}
+
+/// A copy of one column.
+template <std::floating_point Real = double>
+Vector<Real> values_of(const Columns& column) {
+  const auto widened = [](const auto& view) -> Vector<Real> {
+    return map_of(view).template cast<Real>();
+  };
+  if constexpr (!std::same_as<Real, double>) {
+    if (auto values = with_stored<Real>(column, widened)) return std::move(*values);
+    return values_of<double>(column).template cast<Real>();
+  } else {
+    auto values = allocate<Vector<Real>>(column.rows, 1);
+    column.read({0, column.rows, 0, 1}, values.data(), 1);
+    return values;
+  }
 }
 
 /// The weights, checked, and divided by a power of two so that the largest is near 1.
-template <class Result = Vector<double>>
-Result relative_weights(const Columns* weights, Index rows) {
-  if (weights == nullptr) return Result::Ones(rows);
-  auto result = copy_of<Result>(*weights);
+template <Deferred Double = double>
+Vector<Double> relative_weights(const Columns* weights, Index rows) {
+  if (weights == nullptr) return Vector<Double>::Ones(rows);
+  Vector<Double> result = values_of<Double>(*weights);
   for (Index i = 0; i < rows; ++i) check_weight(result(i), i);
   check_some_weight(result.maxCoeff());
   result *= normalizer(result.maxCoeff());

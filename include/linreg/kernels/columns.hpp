@@ -2,8 +2,11 @@
 // costs nothing, and the solvers behind it are compiled once for all scalars and storage orders.
 #pragma once
 
+#include <concepts>
 #include <limits>
 #include <memory>
+#include <optional>
+#include <span>
 
 #include "linreg/kernels/panel.hpp"
 #include "linreg/kernels/prefetch.hpp"
@@ -21,6 +24,9 @@ struct Block {
   Index step = 1;
 };
 
+/// Where stored columns lie. At most one of these has data.
+struct StoredViews : View<float>, View<double>, View<long double> {};
+
 class Columns {
  public:
   Index rows;
@@ -36,6 +42,7 @@ class Columns {
   virtual void gather(const Block& block, const Transform& transform, const Panel& panel,
                       Index first_col) const = 0;
   virtual Footprint footprint(const Block& /*block*/) const { return {}; }
+  virtual StoredViews stored() const { return {}; }
   /// Null for columns that are computed rather than stored.
   virtual std::unique_ptr<Columns> transposed() const { return nullptr; }
   virtual ~Columns() = default;
@@ -46,6 +53,20 @@ class Columns {
   Columns(const Columns&) = default;
   Columns& operator=(const Columns&) = default;
 };
+
+/// `use(view)`, if the columns are stored in a type whose sums are taken in `Real`.
+template <class Real>
+auto with_stored(const Columns& columns, const auto& use) {
+  const StoredViews views = columns.stored();
+  const View<Real>& own = views;
+  std::optional<decltype(use(own))> result;
+  if (own.data != nullptr) result = use(own);
+  if constexpr (std::same_as<Real, double>) {
+    const View<float>& floats = views;
+    if (floats.data != nullptr) result = use(floats);
+  }
+  return result;
+}
 
 template <class Element>
 class StoredColumns final : public Columns {
@@ -66,6 +87,11 @@ class StoredColumns final : public Columns {
     detail::gather(part(block), transform, panel, first_col);
   }
   Footprint footprint(const Block& block) const override { return footprint_of(part(block)); }
+  StoredViews stored() const override {
+    StoredViews views;
+    static_cast<View<Element>&>(views) = view_;
+    return views;
+  }
   std::unique_ptr<Columns> transposed() const override {
     return std::make_unique<StoredColumns>(view_.transposed(), name);
   }
@@ -104,6 +130,32 @@ class ColumnRange final : public Columns {
 
   const Columns& all_;
   Index first_;
+};
+
+/// Any choice among other columns.
+class SelectedColumns final : public Columns {
+ public:
+  SelectedColumns(const Columns& all, std::span<const Index> chosen)
+      : Columns(all.rows, std::ssize(chosen), all.name, all.epsilon),
+        all_(all),
+        chosen_(chosen.data()) {}
+
+  void read(const Block& block, double* out, Index stride) const override {
+    for (Index j = 0; j < block.cols; ++j) all_.read(column(block, j), out + j, stride);
+  }
+  void gather(const Block& block, const Transform& transform, const Panel& panel,
+              Index first_col) const override {
+    for (Index j = 0; j < block.cols; ++j)
+      all_.gather(column(block, j), {transform.origin + j, transform.root}, panel, first_col + j);
+  }
+
+ private:
+  Block column(const Block& block, Index j) const {
+    return {block.first, block.rows, chosen_[block.first_col + j], 1, block.step};
+  }
+
+  const Columns& all_;
+  const Index* chosen_;
 };
 
 /// Columns of double words that the library itself has computed.

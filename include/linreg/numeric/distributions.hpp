@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "linreg/base/floating_point.hpp"
+#include "linreg/detail/math/roots.hpp"
 #include "linreg/detail/math/special_functions.hpp"
 
 namespace linreg::detail {
@@ -41,34 +42,21 @@ Real t_two_sided(Real t, Real df) {
   return f_tail<Real>(t * t, 1, df);
 }
 
-/// The t with P(|T| ≤ t) = level, by false position (Illinois) on the logarithms.
+/// The t with P(|T| ≤ t) = level, found on the logarithms.
 template <std::floating_point Real>
 Real t_critical(Real level, Real df) {
   const auto excess = [&](Real log_t) {
     return std::log(std::max<Real>(t_two_sided(std::exp(log_t), df), 1e-300) / (1 - level));
   };
-  Real a = std::log(level);  // t is above the level, since its density stays below 1/2
-  Real b = a;
-  Real at_a = excess(a);
-  Real at_b = at_a;
-  while (at_b > 0) {
-    a = std::exchange(b, b + std::numbers::ln2);
-    at_a = std::exchange(at_b, excess(b));
+  // t is above the level, since its density stays below 1/2.
+  FunctionPoint above{std::log(level), excess(std::log(level))};
+  FunctionPoint below = above;
+  while (above.value > 0) {
+    below = above;
+    above = {below.x + std::numbers::ln2, excess(below.x + std::numbers::ln2)};
   }
-  for (int iteration = 0; iteration < 100 && std::abs(b - a) > 1e-14 && std::abs(at_b) > 1e-15;
-       ++iteration) {
-    const Real next = b - at_b * (b - a) / (at_b - at_a);
-    const Real at_next = excess(next);
-    if ((at_next > 0) == (at_b > 0)) {
-      at_a /= 2;
-    } else {
-      a = b;
-      at_a = at_b;
-    }
-    b = next;
-    at_b = at_next;
-  }
-  return std::exp(b);
+  constexpr double tolerance = 2e-15;  // the rounding of the tail's logarithm
+  return std::exp(find_root(excess, below, above, tolerance));
 }
 
 }  // namespace linreg::detail

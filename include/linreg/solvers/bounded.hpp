@@ -12,9 +12,7 @@
 #include <utility>
 #include <vector>
 
-#include "linreg/core/standardized.hpp"
-#include "linreg/detail/penalized/active_set.hpp"
-#include "linreg/solvers/fit.hpp"
+#include "linreg/detail/penalized/bounded.hpp"
 
 namespace linreg {
 
@@ -60,97 +58,17 @@ struct BoundedOptions {
   std::optional<int> threads = std::nullopt;
 };
 
-namespace detail {
-
-/// Takes slope · column j out of y, and the column out of the problem. The origin of y stays.
-inline void fix_slope(MomentSums& sums, Index j, double slope) {
-  const Index y = sums.width() - 1;
-  const double share = slope / sums.frame.scale[j] * sums.frame.scale[y];
-  const DoubleWord before = sums.at<DoubleWord>(j, y);
-  for (Index k = 0; k < y; ++k)
-    sums.products.set(k, y, sums.at<DoubleWord>(k, y) - sums.at<DoubleWord>(k, j) * share);
-  sums.products.set(y, y, sums.at<DoubleWord>(y, y) - (before + sums.at<DoubleWord>(j, y)) * share);
-  multiply_column(sums, j, vanishing_exponent);
-}
-
-template <class Scalar, class Real = double>
-LinearFunction<Scalar> fit_bounded(MomentSums sums, const Bound& lower, const Bound& upper,
-                                   const BoundedOptions& options) {
-  constexpr Real largest = std::numeric_limits<Real>::max();
-  const Index p = sums.predictors;
-  const std::vector<Real> low = lower.for_columns(p, "lower");
-  const std::vector<Real> high = upper.for_columns(p, "upper");
-  if (!options.intercept) sums.move_origin_to_zero<DoubleWord>();
-  Correlations<Real> problem(sums, options.intercept);
-  // A bound can force a slope even on a constant y, and any scale then serves.
-  if (problem.units.y_sd() == 0) problem.units.sd(p) = 1;
-
-  std::vector<typename ActiveSet<Real>::Variable> variables;
-  for (std::size_t j = 0; j < low.size(); ++j) {
-    if (low[j] > high[j] || low[j] == largest || high[j] == -largest)
-      fail("no slope lies between the bounds of column ", j, ": ", low[j], " and ", high[j]);
-    const Real unit = problem.units.sd(static_cast<Index>(j)) / problem.units.y_sd();
-    const auto standardised = [&](Real bound) {
-      return std::abs(bound) == largest || !is_finite(bound * unit) ? std::copysign(largest, bound)
-                                                                    : bound * unit;
-    };
-    variables.push_back({.lower = standardised(low[j]), .upper = standardised(high[j])});
-  }
-  ActiveSet<Real> set;
-  set.minimize(problem.of_x, problem.with_y, variables);
-
-  Vector<Real> slopes = problem.units.function_of(set.beta()).slopes();
-  std::vector<bool> fixed(low.size());
-  const auto fix = [&](std::size_t j, Real slope) {
-    fixed[j] = true;
-    slopes(static_cast<Index>(j)) = slope;
-    fix_slope(sums, static_cast<Index>(j) + 1, slope);
-  };
-  for (std::size_t j = 0; j < low.size(); ++j) {
-    const Real beta = set.beta()(static_cast<Index>(j));
-    if (problem.units.sd(static_cast<Index>(j)) == 0) {
-      fix(j, std::clamp<Real>(0, low[j], high[j]));
-    } else if (beta <= variables[j].lower || beta >= variables[j].upper) {
-      fix(j, beta <= variables[j].lower ? low[j] : high[j]);
-    }
-  }
-
-  // A slope that the elimination drops, or pushes past a bound, keeps the value it had.
-  for (;;) {
-    const Solution solution = LeastSquares<DoubleWord>(MomentSums(sums), options.intercept,
-                                                       execution_with(options.threads))
-                                  .solution();
-    bool settled = true;
-    for (std::size_t j = 0; j < low.size(); ++j) {
-      const auto column = static_cast<Index>(j);
-      const Real slope = solution.slope(0, column).high;
-      if (fixed[j] || (slope >= low[j] && slope <= high[j])) continue;
-      fix(j, std::clamp(slopes(column), low[j], high[j]));
-      settled = false;
-    }
-    if (!settled) continue;
-    Affine<Work<Scalar>> affine = function_of<Scalar>(solution, 0).affine();
-    DoubleWord intercept = solution.targets.at<DoubleWord>(0, Solution::intercept);
-    for (Index j = 0; j < p; ++j) {
-      if (!fixed[static_cast<std::size_t>(j)]) continue;
-      affine.terms(j, 0) = slopes(j);
-      intercept -= two_product(slopes(j), solution.centre[j]);
-    }
-    affine.intercept = static_cast<Work<Scalar>>(intercept);
-    return LinearFunction<Scalar>(std::move(affine));
-  }
-}
-
-}  // namespace detail
-
 template <DenseData XData, DenseData YData, detail::OptionalWeights WData>
 LinearFunction<ScalarOf<XData, YData>> fit_bounded(const XData& X, const YData& y,
                                                    const WData& weights, const Bound& lower,
                                                    const Bound& upper,
                                                    const BoundedOptions& options = {}) {
   return detail::with_dataset(X, y, weights, [&](const detail::Dataset& data) {
-    return detail::fit_bounded<ScalarOf<XData, YData>>(
-        detail::measure(data, detail::execution_with(options.threads)), lower, upper, options);
+    return detail::bounded_of_rows<ScalarOf<XData, YData>>(
+        data,
+        detail::bounded_slopes(lower.for_columns(data.predictors, "lower"),
+                               upper.for_columns(data.predictors, "upper")),
+        options.intercept, detail::execution_with(options.threads));
   });
 }
 
@@ -164,7 +82,11 @@ LinearFunction<ScalarOf<XData, YData>> fit_bounded(const XData& X, const YData& 
 template <class Scalar>
 LinearFunction<Scalar> fit_bounded(const Moments<Scalar>& moments, const Bound& lower,
                                    const Bound& upper, const BoundedOptions& options = {}) {
-  return detail::fit_bounded<Scalar>(moments.sums(), lower, upper, options);
+  return detail::bounded_of_moments<Scalar>(
+      moments.sums(),
+      detail::bounded_slopes(lower.for_columns(moments.columns(), "lower"),
+                             upper.for_columns(moments.columns(), "upper")),
+      options.intercept, detail::execution_with(options.threads));
 }
 
 }  // namespace linreg

@@ -103,20 +103,6 @@ inline Solution solve(MomentSums sums, const FitOptions& options) {
                          execution_with(options.threads));
 }
 
-template <class Scalar>
-LinearFunction<Scalar> function_of(const Solution& solution, Index target) {
-  using Real = Work<Scalar>;
-  const auto at = [&](Index column) {
-    return static_cast<Real>(solution.targets.at<DoubleWord>(target, column));
-  };
-  Affine<Real> affine{at(Solution::intercept), at(Solution::level), {solution.centre.size(), 2}};
-  for (Index j = 0; j < solution.centre.size(); ++j) {
-    affine.terms(j, 0) = at(Solution::first_slope + j);
-    affine.terms(j, 1) = solution.centre[j];
-  }
-  return LinearFunction<Scalar>(std::move(affine));
-}
-
 template <class Scalar, int Targets>
 LinearModel<Scalar, Targets> model_of(Solution&& solution) {
   const auto variation = [&](Index k) {

@@ -48,6 +48,24 @@ struct Solution {
   }
 };
 
+template <std::floating_point Real>
+Affine<Real> affine_of(const Solution& solution, Index target) {
+  const auto at = [&](Index column) {
+    return static_cast<Real>(solution.targets.at<DoubleWord>(target, column));
+  };
+  Affine<Real> affine{at(Solution::intercept), at(Solution::level), {solution.centre.size(), 2}};
+  for (Index j = 0; j < solution.centre.size(); ++j) {
+    affine.terms(j, 0) = at(Solution::first_slope + j);
+    affine.terms(j, 1) = solution.centre[j];
+  }
+  return affine;
+}
+
+template <std::floating_point Scalar>
+LinearFunction<Scalar> function_of(const Solution& solution, Index target) {
+  return LinearFunction<Scalar>(affine_of<Work<Scalar>>(solution, target));
+}
+
 /// The columns as the elimination is to see them.
 struct PreparedSums {
   /// The origin moves to zero, if it must, in the precision of `Real`.

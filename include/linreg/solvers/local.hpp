@@ -40,7 +40,7 @@ class LocalModel {
   Scalar predict(Number auto x) const {
     if (!detail::is_finite(static_cast<double>(x)))
       detail::fail("x must be finite, but is ", static_cast<double>(x));
-    return checked(smoother().at(static_cast<double>(x)));
+    return checked(smoother().at(snapped<detail::Promoted<decltype(x)>>(static_cast<double>(x))));
   }
 
   template <DenseData Data, class Real = double>
@@ -49,7 +49,8 @@ class LocalModel {
     detail::check_finite(given, "x");
     std::vector<std::pair<Real, Index>> queries(static_cast<std::size_t>(given.rows));
     for (Index i = 0; i < given.rows; ++i)
-      queries[static_cast<std::size_t>(i)] = {static_cast<double>(given(i)), i};
+      queries[static_cast<std::size_t>(i)] = {
+          snapped<ScalarOf<Data>>(static_cast<double>(given(i))), i};
     if (!std::is_sorted(queries.begin(), queries.end())) std::sort(queries.begin(), queries.end());
     std::vector<double> sorted(queries.size());
     smoother().smooth(
@@ -65,6 +66,19 @@ class LocalModel {
 
  private:
   detail::LocalSmoother smoother() const { return {points_, neighbours_}; }
+  /// The training x that x is within rounding of, or else x. It matters where ties fill a window.
+  template <std::floating_point Query>
+  double snapped(double x) const {
+    const detail::Resolution resolution{
+        std::max<double>(std::numeric_limits<Query>::epsilon(), detail::double_epsilon),
+        std::min(std::abs(points_.front().x), std::abs(points_.back().x))};
+    const auto nearest =
+        std::partition_point(points_.begin(), points_.end() - 1,
+                             [least = x - resolution.tolerance_at(x)](
+                                 const detail::LocalPoint& point) { return point.x < least; });
+    return resolution.same(x, nearest->x) ? nearest->x : x;
+  }
+
   Scalar checked(double rise) const {
     const auto value = static_cast<Scalar>(level_ + rise);
     if (!detail::is_finite(value)) detail::fail("the local fit overflows; rescale x and y");

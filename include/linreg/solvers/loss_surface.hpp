@@ -53,23 +53,22 @@ LossSurface<ScalarOf<AData, YData>> loss_surface(const AData& A, const YData& y,
       [&](const detail::Dataset& data) {
         detail::check_one_target(data.y.cols);
         detail::check_parameters(data.rows, data.predictors, fixed.rows, "theta");
-        return detail::MomentObjective(data, detail::default_execution());
+        return detail::MomentObjective<detail::Always<double, Scalar>>(data,
+                                                                       detail::default_execution());
       },
       "A");
 
   const double unit = objective.unit();
-  detail::WordVector point;
-  for (Index j = 0; j < fixed.rows; ++j) point.emplace_back(fixed(j) * unit);
-  detail::Evaluation at;
+  detail::WordVector<Scalar> point =
+      (detail::map_of(fixed) * unit).template cast<detail::DoubleWord>();
   surface.loss.resize(first.points, second.points);
   for (Index j = 0; j < second.points; ++j) {
     for (Index i = 0; i < first.points; ++i) {
-      point[static_cast<std::size_t>(first.parameter)] =
-          static_cast<double>(surface.first(i)) * unit;
-      point[static_cast<std::size_t>(second.parameter)] =
-          static_cast<double>(surface.second(j)) * unit;
-      objective.evaluate(point, 1, at);
-      surface.loss(i, j) = static_cast<Scalar>(at.loss.high / unit / unit);
+      point(first.parameter) = static_cast<double>(surface.first(i)) * unit;
+      point(second.parameter) = static_cast<double>(surface.second(j)) * unit;
+
+      surface.loss(i, j) =
+          static_cast<Scalar>(objective.evaluate(point, 1).loss.high / unit / unit);
       if (!detail::is_finite(surface.loss(i, j))) detail::fail("the loss overflows on this grid");
     }
   }

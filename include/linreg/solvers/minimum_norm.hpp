@@ -9,8 +9,9 @@
 
 namespace linreg::detail {
 
+/// The norm is Σ weightⱼ · slopeⱼ², where null weights are all 1.
 [[gnu::cold]] inline void minimize_norm(const LeastSquares<DoubleWord>& problem, Solution& solution,
-                                        Execution execution) {
+                                        const Columns* weights, Execution execution) {
   const Index nullity = std::ssize(solution.report.dropped);
   const Index width = solution.targets.cols();
   WordMatrix null_space(nullity, width, true);
@@ -26,7 +27,7 @@ namespace linreg::detail {
   const WordColumns directions(null_space, Solution::first_slope);
   const WordColumns slopes(solution.targets, Solution::first_slope);
   const Solution amounts =
-      LeastSquares<DoubleWord>(measure({directions, slopes}, execution), false, execution)
+      LeastSquares<DoubleWord>(measure({directions, slopes, weights}, execution), false, execution)
           .solution();
   for (Index k = 0; k < solution.targets.rows(); ++k) {
     subtract_rows<DoubleWord>(execution.isa, solution.targets.row(k),
@@ -48,7 +49,7 @@ inline Solution solve_precisely(MomentSums&& sums, bool intercept, bool minimum_
   solution.report.condition =
       sensitivity(problem.prepared(), problem.elimination(), solution.factor.root).condition;
   if ((minimum_norm || underdetermined) && !solution.report.dropped.empty())
-    minimize_norm(problem, solution, execution);
+    minimize_norm(problem, solution, nullptr, execution);
   return solution;
 }
 

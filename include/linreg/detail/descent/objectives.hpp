@@ -1,119 +1,139 @@
-// The loss of gradient descent and its gradient, from the moments or from the data (internal).
+// The loss of gradient descent and its gradient, from the moments or from the data.
 //
 // Both work on y and θ times `unit()`, a power of two that keeps the loss in range and changes no
-// iterate. `evaluate(θ, 0)` leaves y out, which gives the curvature along θ.
+// iterate. Both take the columns about their means, so that a timestamp costs no digits.
+// `evaluate(θ, 0)` leaves y out, which gives the curvature along θ.
 #pragma once
 
-#include <vector>
+#include <algorithm>
+#include <concepts>
 
-#include "linreg/core/loss.hpp"
-#include "linreg/solvers/fit.hpp"
+#include "linreg/core/column_spread.hpp"
+#include "linreg/core/with_dataset.hpp"
+#include "linreg/detail/math/word_vector.hpp"
+#include "linreg/kernels/subtract_rows.hpp"
+#include "linreg/kernels/sweep.hpp"
 
 namespace linreg::detail {
 
-using WordVector = std::vector<DoubleWord>;
-
+template <Deferred Double = double>
 struct Evaluation {
   DoubleWord loss;
-  WordVector gradient;
+  WordVector<Double> gradient;
 };
 
 /// One pass when made; then columns² for each evaluation, whatever the number of rows.
+template <Deferred Double = double>
 class MomentObjective {
  public:
-  /// How closely two losses can be told apart, relative to them.
-  static constexpr double resolution = 1e-28;
+  using Words = WordVector<Double>;
+  /// The error of a gradient, relative to the terms that cancel in it.
+  static constexpr double rounding = 1e-29;
 
   MomentObjective(const Dataset& data, Execution execution)
-      : execution_(execution),
-        centred_(measure(data, execution)),
-        sums_(centred_),
-        work_(2, sums_.width(), true) {
-    sums_.move_origin_to_zero<DoubleWord>();
-    for (Index i = 0; i < sums_.width(); ++i) {
+      : execution_(execution), sums_(measure(data, execution)), work_(2, sums_.width(), true) {
+    for (Index i = 0; i < sums_.width(); ++i) {  // both triangles, for whole rows
       for (Index j = 0; j < i; ++j) sums_.products.set(i, j, sums_.at<DoubleWord>(j, i));
     }
   }
 
   double unit() const { return sums_.frame.scale[sums_.width() - 1]; }
 
-  DoubleWord least_loss() const {
-    const LeastSquares<DoubleWord> problem(MomentSums(centred_), false, execution_);
-    return problem.elimination().residual_square<DoubleWord>(sums_.width() - 1) /
-           (sums_.at<DoubleWord>(0, 0) * 2);
+  /// Of the columns of [A y].
+  ColumnSpread<Double> spread() const {
+    ColumnSpread<Double> spread(sums_.width() - 1);
+    copy_spread(sums_, 0, spread);
+    return spread;
   }
 
-  void evaluate(const WordVector& theta, double y_share, Evaluation& out) {
-    const Index last = sums_.width() - 1;
-    const WordPointer<double> v = work_.row(0);
-    const WordPointer<double> product = work_.row(1);
-    for (Index j = 1; j < last; ++j)
-      v.set(j, scaled(theta[static_cast<std::size_t>(j - 1)], -1 / sums_.frame.scale[j]));
-    v.set(last, y_share);
-    for (Index j = 0; j <= last; ++j) product.set(j, DoubleWord(0));
-    subtract_rows<DoubleWord>(execution_.isa, product,
-                              {v, sums_.products.row(0), sums_.products.stride(), last + 1}, 0,
-                              last + 1);
-
-    const DoubleWord share = DoubleWord(1) / sums_.at<DoubleWord>(0, 0);
-    DoubleWord square = 0;
-    for (Index j = 1; j <= last; ++j) square -= v.get<DoubleWord>(j) * product.get<DoubleWord>(j);
-    out.loss = is_finite(square.high) && square.high < 0 ? 0 : scaled(square * share, 0.5);
-    out.gradient.resize(theta.size());
-    for (Index j = 1; j < last; ++j) {
-      out.gradient[static_cast<std::size_t>(j - 1)] =
-          scaled(product.get<DoubleWord>(j) * share, 1 / sums_.frame.scale[j]);
+  Evaluation<Double> evaluate(const Words& theta, double y_share) {
+    const Frame& frame = sums_.frame;
+    const Index target = sums_.width() - 1;
+    // y − Aθ is this combination of the frame's columns.
+    const WordPointer<double> residual = work_.row(0);
+    DoubleWord at_origin = y_share * scaled(frame.origin[target], unit());
+    for (Index j = 1; j < target; ++j) {
+      residual.set(j, scaled(theta(j - 1), -1 / frame.scale[j]));
+      at_origin -= theta(j - 1) * frame.origin[j];
     }
+    residual.set(0, at_origin);
+    residual.set(target, DoubleWord(y_share));
+
+    // The products of Aθ − y with those columns.
+    const WordPointer<double> products = work_.row(1);
+    for (Index j = 0; j <= target; ++j) products.set(j, DoubleWord(0));
+    subtract_rows<DoubleWord>(
+        execution_.isa, products,
+        {residual, sums_.products.row(0), sums_.products.stride(), target + 1}, 0, target + 1);
+
+    DoubleWord square = 0;
+    for (Index j = 0; j <= target; ++j)
+      square -= residual.get<DoubleWord>(j) * products.get<DoubleWord>(j);
+    const DoubleWord share = DoubleWord(1) / sums_.at<DoubleWord>(0, 0);
+    const bool below_zero = is_finite(square.high) && square.high < 0;
+    Evaluation<Double> result{below_zero ? 0 : scaled(square * share, 0.5), Words(theta.size())};
+    for (Index j = 1; j < target; ++j) {
+      const DoubleWord about_origin = scaled(products.get<DoubleWord>(j), 1 / frame.scale[j]);
+      result.gradient(j - 1) =
+          (about_origin + products.get<DoubleWord>(0) * frame.origin[j]) * share;
+    }
+    return result;
   }
 
  private:
   Execution execution_;
-  MomentSums centred_;
-  MomentSums sums_;  ///< about zero, with both triangles
+  MomentSums sums_;
   WordMatrix work_;
 };
 
-/// One fused pass over the data for each evaluation.
-template <class Scalar>
+/// One fused pass over the data for each evaluation, with sums in `Real`.
+template <std::floating_point Real>
 class DataObjective {
  public:
-  static constexpr double resolution = 1e-14;
+  using Words = WordVector<Real>;
+  static constexpr auto rounding = static_cast<double>(4 * std::numeric_limits<Real>::epsilon());
 
-  /// Finding the least loss costs a direct fit, so 0 stands in for it unless it is `needed`.
-  DataObjective(const Dataset& data, View<Scalar> A, View<Scalar> y, bool needed,
-                Execution execution)
-      : data_(data), A_(A), y_(y), needed_(needed), execution_(execution), slopes_(A.cols) {}
+  DataObjective(const Dataset& data, Execution execution)
+      : data_(data),
+        execution_(execution),
+        x_spread_(column_spread<Real>(data.x, nullptr, true, execution)),
+        y_spread_(column_spread<Real>(data.y, nullptr, true, execution)),
+        unit_(normalizer(static_cast<double>(std::hypot(y_spread_.mean(0), y_spread_.sd(0))))),
+        y_(values_of<Real>(data.y) * static_cast<Real>(unit_)) {}
 
-  static double unit() { return 1; }
+  double unit() const { return unit_; }
 
-  DoubleWord least_loss() const {
-    if (!needed_) return 0;
-    const double norm =
-        solve(data_, {.intercept = false}, execution_).targets.at(0, Solution::residual_norm);
-    return norm * norm / static_cast<double>(2 * A_.rows);
+  ColumnSpread<double> spread() const {
+    ColumnSpread<double> both(data_.predictors + 1);
+    both.mean << x_spread_.mean.template cast<double>(), static_cast<double>(y_spread_.mean(0));
+    both.sd << x_spread_.sd.template cast<double>(), static_cast<double>(y_spread_.sd(0));
+    return both;
   }
 
-  void evaluate(const WordVector& theta, double y_share, Evaluation& out) {
-    for (Index j = 0; j < A_.cols; ++j)
-      slopes_(j) = static_cast<Work<Scalar>>(theta[static_cast<std::size_t>(j)]);
-    const auto totals = sweep<false, true>(
-        execution_,
-        Sweep<Scalar>{.x = A_, .slopes = slopes_.data(), .y = y_share == 0 ? nullptr : y_.data()});
-    if (!is_finite(totals.squares)) check_values(data_);
-    const auto rows = static_cast<double>(A_.rows);
-    out.loss = to_double_word(totals.squares / (2 * rows));
-    out.gradient.resize(theta.size());
-    for (std::size_t j = 0; j < theta.size(); ++j)
-      out.gradient[j] = to_double_word(totals.gradient[j] / rows);
+  Evaluation<Always<double, Real>> evaluate(const Words& theta, double y_share) const {
+    const Words centre = x_spread_.mean.unaryExpr([](Real x) { return to_double_word(x); });
+    const Vector<Real> slopes = theta.template cast<Real>();
+    const SweepTotals<Real> totals =
+        sweep<true>(execution_, data_.x,
+                    Sweep<Real>{.slopes = slopes.data(),
+                                .centre = x_spread_.mean.data(),
+                                .level = static_cast<Real>(theta.dot(centre)),
+                                .y = y_share == 0 ? nullptr : y_.data()});
+    const auto rows = static_cast<Real>(data_.rows);
+    Evaluation<Always<double, Real>> result{to_double_word(totals.squares / (2 * rows)),
+                                            centre * to_double_word(totals.sum / rows)};
+    for (Index j = 0; j < theta.size(); ++j)
+      result.gradient(j) += to_double_word(totals.gradient[static_cast<std::size_t>(j)] / rows);
+    return result;
   }
 
  private:
   const Dataset& data_;
-  View<Scalar> A_;
-  Run<Scalar> y_;
-  bool needed_;
   Execution execution_;
-  Vector<Work<Scalar>> slopes_;
+  ColumnSpread<Real> x_spread_;
+  ColumnSpread<Real> y_spread_;
+  double unit_;
+  Vector<Real> y_;
 };
 
 }  // namespace linreg::detail

@@ -1,104 +1,60 @@
-// The two rules by which gradient descent moves: the caller's learning rate, or its own (internal).
+// The two rules by which gradient descent moves: the caller's learning rate, or its own.
 #pragma once
 
-#include <cmath>
+#include <algorithm>
+#include <optional>
+#include <utility>
 
-#include "linreg/core/column_spread.hpp"
-#include "linreg/detail/descent/objectives.hpp"
+#include "linreg/detail/descent/standard_view.hpp"
+#include "linreg/detail/math/conjugate_directions.hpp"
 
 namespace linreg::detail {
 
-inline DoubleWord inner_product(const WordVector& a, const WordVector& b) {
-  DoubleWord sum = 0;
-  for (std::size_t j = 0; j < a.size(); ++j) sum += a[j] * b[j];
-  return sum;
-}
-
-/// θ ← θ − rate · ∇J.
-struct FixedStep {
-  double rate;
-
-  void operator()(auto& /*objective*/, const Evaluation& at, WordVector& theta) const {
-    for (std::size_t j = 0; j < theta.size(); ++j) theta[j] -= at.gradient[j] * rate;
-  }
-};
-
-/// 2 / λ for the largest eigenvalue λ of AᵀA / m, by the power method from `direction`.
-double stable_rate(auto& objective, WordVector direction) {
-  double largest = 0;
-  Evaluation along;
-  for (int iteration = 0; iteration < 200; ++iteration) {
-    double size = 0;
-    for (const DoubleWord x : direction) size = std::max(size, std::abs(x.high));
-    for (DoubleWord& x : direction) x = scaled(x, normalizer(size));
-    objective.evaluate(direction, 0, along);
-    const double previous =
-        std::exchange(largest, 2 * along.loss.high / inner_product(direction, direction).high);
-    if (largest <= previous * (1 + 1e-7)) break;
-    direction = along.gradient;
-  }
-  return 2 / largest;
-}
-
-/// Descends as if the columns were standardised, along conjugate directions, each time to the
-/// lowest point of the line. That takes about as many steps as there are columns.
-class AutomaticStep {
+template <Deferred Double = double>
+class DescentSteps {
  public:
-  template <class Real>
-  explicit AutomaticStep(const ColumnSpread<Real>& spread)
-      : shift_(Vector<double>::Zero(spread.mean.size())), size_(shift_) {
-    const Index columns = size_.size();
-    while (constant_ < columns && (spread.sd(constant_) != 0 || spread.mean(constant_) == 0))
-      ++constant_;
-    for (Index j = 0; j < columns; ++j) {
-      const auto mean = static_cast<double>(spread.mean(j));
-      const auto sd = static_cast<double>(spread.sd(j));
-      // Only a constant column can absorb the shift of the others.
-      const bool centred = constant_ < columns && j != constant_;
-      if (centred) shift_(j) = mean / static_cast<double>(spread.mean(constant_));
-      size_(j) = centred ? sd : std::hypot(mean, sd);
-    }
-  }
+  using Words = WordVector<Double>;
 
-  void operator()(auto& objective, const Evaluation& at, WordVector& theta) {
-    const WordVector steepest = precondition(at.gradient);
-    const DoubleWord slope = inner_product(steepest, at.gradient);
-    if (slope.high <= 0) return;
-    direction_.resize(theta.size());
-    const DoubleWord carried = previous_slope_.high > 0 ? slope / previous_slope_ : 0;
-    for (std::size_t j = 0; j < theta.size(); ++j)
-      direction_[j] = steepest[j] + carried * direction_[j];
-    previous_slope_ = slope;
+  DescentSteps(std::optional<double> learning_rate, const StandardView<Double>& view, Index columns)
+      : rate_(learning_rate),
+        view_(view),
+        directions_(std::max<Index>(remembered_words / columns, 1)) {}
 
-    objective.evaluate(direction_, 0, along_);
-    if (along_.loss.high <= 0) return;
-    const DoubleWord length = inner_product(direction_, at.gradient) / scaled(along_.loss, 2);
-    for (std::size_t j = 0; j < theta.size(); ++j) theta[j] -= length * direction_[j];
+  /// With a rate, −rate · ∇J. Without, the way to the lowest point along a conjugate direction of
+  /// the standardised columns, which takes at most about as many steps as there are columns.
+  Words change(auto& objective, const Words& gradient) {
+    if (rate_) return gradient * DoubleWord(-*rate_);
+    const auto hessian = [&](const Words& v) { return objective.evaluate(v, 0).gradient; };
+    auto step = directions_.step(view_.steepest_direction(gradient), gradient, hessian);
+    if (step) return std::move(step->change);
+    directions_.restart();
+    return Words::Zero(gradient.size());
   }
 
  private:
-  /// The gradient for the standardised columns, as a step in the caller's parameters.
-  WordVector precondition(const WordVector& gradient) const {
-    const auto constant = static_cast<std::size_t>(constant_);
-    WordVector step(gradient.size());
-    DoubleWord absorbed = 0;
-    for (std::size_t j = 0; j < step.size(); ++j) {
-      const double shift = shift_(static_cast<Index>(j));
-      const double size = size_(static_cast<Index>(j));
-      if (size == 0) continue;
-      step[j] = (shift == 0 ? gradient[j] : gradient[j] - gradient[constant] * shift) / size / size;
-      absorbed += step[j] * shift;
-    }
-    if (constant < step.size()) step[constant] -= absorbed;
-    return step;
-  }
+  /// 128 MB for directions and their images: all of them, up to 2,048 columns.
+  static constexpr Index remembered_words = Index{1} << 22;
 
-  Vector<double> shift_;
-  Vector<double> size_;
-  Index constant_ = 0;
-  WordVector direction_;
-  DoubleWord previous_slope_ = 0;
-  Evaluation along_;
+  std::optional<double> rate_;
+  const StandardView<Double>& view_;
+  ConjugateDirections<Always<DoubleWord, Double>> directions_;
 };
+
+/// 2 / λ for the largest eigenvalue λ of AᵀA / m, by the power method from `direction`.
+template <class Words>
+double stable_rate(auto& objective, Words direction) {
+  constexpr int most_iterations = 200;
+  constexpr double settled = 1e-7;  // well past the four digits that the message shows
+  double largest = 0;
+  for (int iteration = 0; iteration < most_iterations; ++iteration) {
+    direction *= DoubleWord(normalizer(direction.template cast<double>().cwiseAbs().maxCoeff()));
+    auto along = objective.evaluate(direction, 0);
+    const double previous =
+        std::exchange(largest, 2 * along.loss.high / direction.dot(direction).high);
+    if (largest <= previous * (1 + settled)) break;
+    direction = std::move(along.gradient);
+  }
+  return 2 / largest;
+}
 
 }  // namespace linreg::detail

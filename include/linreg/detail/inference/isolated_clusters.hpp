@@ -12,7 +12,7 @@
 
 #include "linreg/core/projection.hpp"
 #include "linreg/detail/kernels/matrix_product.hpp"
-#include "linreg/numeric/elimination.hpp"
+#include "linreg/detail/least_squares/symmetric_solver.hpp"
 
 namespace linreg::detail {
 
@@ -37,18 +37,12 @@ Matrix<Double> coordinates_of(const Projection& projection, std::span<const Inde
 template <Deferred Double>
 std::vector<Vector<Double>> fixed_vectors(const Matrix<Double>& products, Execution execution) {
   const Index size = products.rows();
-  WordMatrix complement(size, size, false);
-  for (Index i = 0; i < size; ++i) {
-    for (Index j = i; j < size; ++j) complement.set(i, j, (i == j ? 1 : 0) - products(i, j));
-  }
-  const Buffer<> noise(size, std::sqrt(full_leverage_margin / static_cast<double>(size)));
-  const Elimination<Double> elimination(complement, 0, size, noise.data(), execution);
+  const SymmetricSolver<Double> complement(
+      Matrix<Double>::Identity(size, size) - products,
+      std::sqrt(full_leverage_margin / static_cast<double>(size)), execution);
   std::vector<Vector<Double>> vectors;
   for (Index j = 0; j < size; ++j) {
-    if (elimination.is_pivot(j)) continue;
-    Vector<Double>& vector = vectors.emplace_back(Vector<Double>::Zero(size));
-    std::copy_n(elimination.coefficients(j).high, j + 1, vector.data());
-    vector.normalize();
+    if (!complement.is_pivot(j)) vectors.push_back(complement.residual_vector(j).normalized());
   }
   return vectors;
 }

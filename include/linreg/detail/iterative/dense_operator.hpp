@@ -1,48 +1,70 @@
-// X as what a matrix-free solver needs: its columns' spread, and one fused pass
-// that gives r = level + (X − mean)·slopes − y, Σ w·r² and (X − mean)ᵀ·w·r (internal).
+// X as a matrix-free solver needs it. An operator has
+//   spread                       its columns' means and SDs;
+//   pass(slopes, level, with_y)  r = level + (X − mean)·slopes − y, Σ w·r² and (X − mean)ᵀ·w·r;
+//   work()                       the cost of that pass, in multiply-adds;
+//   moments()                    the sums that a direct fit needs.
 #pragma once
 
 #include "linreg/core/column_spread.hpp"
+#include "linreg/core/with_dataset.hpp"
 #include "linreg/kernels/sweep.hpp"
 
 namespace linreg::detail {
 
 /// What stays the same from one pass to the next.
-template <class Scalar>
+template <std::floating_point Real>
 struct OperatorSetting {
-  const Scalar* y;
-  const Work<Scalar>* weights;  ///< null if all are 1
+  OperatorSetting(const Columns& target, const Columns* given, bool intercept, Execution where)
+      : y_column(target),
+        weight_column(given),
+        y(values_of<Real>(target)),
+        total_weight(static_cast<double>(target.rows)),
+        centred(intercept),
+        execution(where) {
+    if (given == nullptr) return;
+    weights = relative_weights(given, target.rows).template cast<Real>();
+    total_weight = static_cast<double>(weights.sum());
+  }
+
+  bool weighted() const { return weight_column != nullptr; }
+  double weight(Index row) const { return weighted() ? static_cast<double>(weights(row)) : 1; }
+
+  const Columns& y_column;
+  const Columns* weight_column;
+  Vector<Real> y;
+  Vector<Real> weights;  ///< relative to the largest; empty if all are 1
   double total_weight;
   bool centred;
   Execution execution;
-
-  double weight(Index row) const {
-    return weights == nullptr ? 1 : static_cast<double>(weights[row]);
-  }
 };
 
-template <class Scalar>
+template <std::floating_point Real>
 class DenseOperator {
  public:
-  using Real = Work<Scalar>;
-
-  DenseOperator(View<Scalar> x, const OperatorSetting<Scalar>& setting) : x_(x), setting_(setting) {
-    const StoredColumns<Real> weights({setting.weights, x.rows, 1}, "weights");
-    spread = column_spread(x, setting.weights == nullptr ? nullptr : &weights, setting.centred,
-                           setting.execution);
-  }
+  DenseOperator(const Columns& x, const OperatorSetting<Real>& setting)
+      : spread(column_spread<Real>(x, setting.weight_column, setting.centred, setting.execution)),
+        x_(x),
+        setting_(setting) {}
 
   SweepTotals<Real> pass(const Vector<Real>& slopes, Real level, bool with_y) const {
-    return sweep<true, true>(setting_.execution,
-                             Sweep<Scalar>{x_, slopes.data(), spread.mean.data(), level,
-                                           with_y ? setting_.y : nullptr, setting_.weights});
+    return sweep<true>(
+        setting_.execution, x_,
+        Sweep<Real>{.slopes = slopes.data(),
+                    .centre = spread.mean.data(),
+                    .level = level,
+                    .y = with_y ? setting_.y.data() : nullptr,
+                    .weights = setting_.weighted() ? setting_.weights.data() : nullptr});
+  }
+  double work() const { return work_of_reading(x_.rows, x_.cols); }
+  MomentSums moments() const {
+    return measure({x_, setting_.y_column, setting_.weight_column}, setting_.execution);
   }
 
   ColumnSpread<Real> spread;
 
  private:
-  View<Scalar> x_;
-  OperatorSetting<Scalar> setting_;
+  const Columns& x_;
+  const OperatorSetting<Real>& setting_;
 };
 
 }  // namespace linreg::detail

@@ -1,5 +1,4 @@
-// A sparse X as the operator of dense_operator.hpp, with one fused pass for both products
-// (internal).
+// A sparse X as the operator of dense_operator.hpp, with one fused pass for both products.
 //
 // A matrix by rows is read in place. One by columns would scatter over all the rows at once, so its
 // entries are copied into bands of rows whose residuals fit the cache.
@@ -13,13 +12,25 @@
 #include <utility>
 #include <vector>
 
+#include "linreg/core/merge.hpp"
 #include "linreg/detail/iterative/dense_operator.hpp"
 
 namespace linreg::detail {
 
+/// The sparse types whose arrays can be read in place. Vectors, blocks and expressions are copied.
+template <class Sparse>
+inline constexpr bool has_compressed_arrays = false;
+template <class Scalar, int Options, class Position>
+inline constexpr bool has_compressed_arrays<Eigen::SparseMatrix<Scalar, Options, Position>> = true;
+template <class Plain, int Options, class Stride>
+inline constexpr bool has_compressed_arrays<Eigen::Map<Plain, Options, Stride>> = true;
+template <class Plain, int Options, class Stride>
+inline constexpr bool has_compressed_arrays<Eigen::Ref<Plain, Options, Stride>> =
+    has_compressed_arrays<std::remove_const_t<Plain>>;
+
 /// Weighted means and SDs, or about zero the root mean squares, where `for_each(visit)` calls
 /// `visit(column, value, weight)` on the stored entries. Those that are not stored are zeros.
-template <class Real>
+template <class Real, class Stored>
 ColumnSpread<Real> sparse_spread(Index columns, double total_weight, bool centred,
                                  const auto& for_each) {
   struct Tally {
@@ -29,6 +40,7 @@ ColumnSpread<Real> sparse_spread(Index columns, double total_weight, bool centre
     double weight = 0;
     double sum = 0;
     double square = 0;
+    double epsilon = 0;
   };
   std::vector<Tally> tallies(static_cast<std::size_t>(columns));
   for_each([&](Index j, double x, double weight) {
@@ -38,6 +50,7 @@ ColumnSpread<Real> sparse_spread(Index columns, double total_weight, bool centre
     tally.heaviest = std::max(tally.heaviest, weight);
     tally.reach = std::max(tally.reach, std::abs(x));
     tally.weight += weight;
+    tally.epsilon = std::max(tally.epsilon, epsilon_of(static_cast<Stored>(x)));
   });
   for (Tally& tally : tallies) {
     if (!centred || tally.weight < total_weight / 2) tally.anchor = 0;
@@ -53,28 +66,29 @@ ColumnSpread<Real> sparse_spread(Index columns, double total_weight, bool centre
     tally.sum += weight * z;
     tally.square += weight * z * z;
   });
-  ColumnSpread<Real> result{Vector<Real>(columns), Vector<Real>(columns)};
+  ColumnSpread<Real> result(columns);
   for (Index j = 0; j < columns; ++j) {
     const Tally& tally = tallies[static_cast<std::size_t>(j)];
     const double offset = centred ? tally.sum / total_weight : 0;
     result.mean(j) = tally.anchor + offset / tally.reach;
-    result.sd(j) =
+    const double sd =
         std::sqrt(std::max(tally.square / total_weight - offset * offset, 0.0)) / tally.reach;
+    result.sd(j) = is_constant(sd, static_cast<double>(result.mean(j)), tally.epsilon) ? 0 : sd;
   }
   return result;
 }
 
-template <class Scalar, class Sparse>
+template <std::floating_point Real, SparseData Sparse>
 class SparseOperator {
  public:
-  using Real = Work<Scalar>;
+  using Stored = Promoted<typename Sparse::Scalar>;
 
-  SparseOperator(const Sparse& x, const OperatorSetting<Scalar>& setting)
-      : x_(x), setting_(setting) {
+  SparseOperator(const Sparse& x, const OperatorSetting<Real>& setting)
+      : spread(0), x_(x), setting_(setting) {
     for_entries([](Index i, Index j, double value) {
       if (!is_finite(value)) fail_on_value(value, "X", i, j);
     });
-    spread = sparse_spread<Real>(
+    spread = sparse_spread<Real, Stored>(
         x.cols(), setting.total_weight, setting.centred, [&](const auto& visit) {
           for_entries([&](Index i, Index j, double value) { visit(j, value, setting.weight(i)); });
         });
@@ -92,7 +106,7 @@ class SparseOperator {
 
   SweepTotals<Real> pass(const Vector<Real>& slopes, Real level, bool with_y) const {
     const Vector<Real> rest = spread.mean - shift_;
-    const Job job{slopes, level - rest.dot(slopes), with_y ? setting_.y : nullptr};
+    const Job job{slopes, level - rest.dot(slopes), with_y ? setting_.y.data() : nullptr};
     // Each task has a gradient of its own to clear and to merge, so there are few.
     const Partition tasks{
         bands_.parts(),
@@ -116,13 +130,36 @@ class SparseOperator {
     return total;
   }
 
+  /// An entry costs about a cache miss.
+  double work() const { return work_of_reading(x_.nonZeros() + x_.rows() + x_.cols(), 4); }
+
+  /// From blocks of rows that are made dense in turn.
+  MomentSums moments() const {
+    const Eigen::SparseMatrix<Stored, Eigen::RowMajor, typename Sparse::StorageIndex> by_rows =
+        x_.template cast<Stored>();
+    MomentSums sums(x_.cols(), 1);
+    MergeSpace space(sums.width());
+    for (Index band = 0; band < bands_.parts(); ++band) {
+      const Index first = bands_.first(band);
+      const Matrix<Stored> block = by_rows.middleRows(first, bands_.size(band));
+      const StoredColumns<Stored> x(view_of(block), "X");
+      const StoredColumns<Real> y(view_of(setting_.y).middle_rows(first, x.rows), "y");
+      const StoredColumns<Real> weights(
+          view_of(setting_.weights).middle_rows(setting_.weighted() ? first : 0, x.rows),
+          "weights");
+      merge(sums, measure({x, y, setting_.weighted() ? &weights : nullptr}, setting_.execution),
+            space);
+    }
+    return sums;
+  }
+
   ColumnSpread<Real> spread;
 
  private:
   struct Job {
     const Vector<Real>& slopes;
     Real level;
-    const Scalar* y;
+    const Real* y;
   };
   struct Entry {
     Real value;
@@ -164,7 +201,7 @@ class SparseOperator {
   /// Adds a row's residual to the totals, and returns it times its weight.
   Real weigh(const Job& job, Index i, Real product, Real& squares, Real& sum) const {
     const Real residual = product + (job.y == nullptr ? job.level : job.level - job.y[i]);
-    const Real weighted = setting_.weights == nullptr ? residual : setting_.weights[i] * residual;
+    const Real weighted = setting_.weighted() ? setting_.weights(i) * residual : residual;
     squares += weighted * residual;
     sum += weighted;
     return weighted;
@@ -215,7 +252,7 @@ class SparseOperator {
   static constexpr Index band_rows = 4096;
 
   const Sparse& x_;
-  OperatorSetting<Scalar> setting_;
+  const OperatorSetting<Real>& setting_;
   Partition bands_{x_.rows(), band_rows};
   Vector<Real> shift_;
   bool shifted_ = false;

@@ -1,13 +1,22 @@
-// A product of two matrices in doubles. Eigen's own would start threads whatever the caller said,
-// and its bits would depend on their number.
+// Products of matrices and vectors in doubles. Eigen's own would start threads whatever the caller
+// said, and its bits would depend on their number.
 #pragma once
 
 #include <algorithm>
 
 #include "linreg/core/input.hpp"
 #include "linreg/kernels/subtract_rows.hpp"
+#include "linreg/kernels/sweep.hpp"
 
 namespace linreg::detail {
+
+/// x · v.
+template <Deferred Double>
+Vector<Double> times(const View<Double>& x, const Double* v, Execution execution) {
+  Vector<Double> result(x.rows);
+  sweep<false>(execution, x, Sweep<Double>{.slopes = v, .out = result.data()});
+  return result;
+}
 
 template <Deferred Double>
 Matrix<Double> matrix_product(const View<Double>& a, const View<Double>& b, Execution execution) {

@@ -1,4 +1,4 @@
-// Minimises ½βᵀ(H + diag l2)β − bᵀβ + Σ l1ⱼ|βⱼ| within bounds, exactly (internal).
+// Minimises ½βᵀ(H + diag l2)β − bᵀβ + Σ l1ⱼ|βⱼ| within bounds, exactly.
 //
 // Each variable rests at zero or a bound, or is free within one linear piece of its penalty. A
 // Newton step on the free ones goes as far as the first that must rest, and those whose gradients
@@ -6,177 +6,185 @@
 // Cholesky factor of the free variables is updated, at free² for each change.
 #pragma once
 
-#include <Eigen/Cholesky>
-#include <Eigen/Core>
 #include <Eigen/Jacobi>
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 #include <vector>
 
 #include "linreg/base/errors.hpp"
+#include "linreg/core/types.hpp"
 #include "linreg/kernels/triangular.hpp"
 
 namespace linreg::detail {
 
-template <class Real>
+struct Variable {
+  double l1 = 0;
+  double l2 = 0;
+  double lower = -std::numeric_limits<double>::max();
+  double upper = std::numeric_limits<double>::max();
+};
+
+/// A gradient is zero once it is this small beside the terms that cancel in it. H is to have a
+/// unit diagonal, and b no element above 1.
+inline constexpr double optimality_tolerance = 2e-14;
+
+template <Deferred Double = double>
 class ActiveSet {
  public:
-  using Vector = Eigen::VectorX<Real>;
-  using Matrix = Eigen::Matrix<Real, Eigen::Dynamic, Eigen::Dynamic, Eigen::ColMajor>;
+  const Vector<Double>& beta() const { return beta_; }
 
-  struct Variable {
-    Real l1 = 0;
-    Real l2 = 0;
-    Real lower = -std::numeric_limits<Real>::max();
-    Real upper = std::numeric_limits<Real>::max();
-  };
-
-  /// A gradient is zero once it is this small beside the terms that cancel in it. H is to have a
-  /// unit diagonal, and b no element above 1.
-  static constexpr Real tolerance = 2e-14;
-
-  const Vector& beta() const { return beta_; }
-
-  /// Starts from the last solution. H is the top left corner of `h`, and may have grown since.
-  void minimize(const Matrix& h, const Vector& b, const std::vector<Variable>& variables) {
-    adopt(h, variables);
+  /// Starts from the last solution. H, a gram of gram.hpp, may have grown since, and l2 fallen.
+  void minimize(const auto& h, const Vector<Double>& b, std::vector<Variable> variables) {
+    bool stale = adopt(std::move(variables));
     for (Index round = 0; round < 200 + 20 * size(); ++round) {
-      Vector descent = b.head(size());
-      subtract_sparse_product(isa_, corner(h, size()), beta_.data(), descent.data());
-      for (Index j = 0; j < size(); ++j) descent(j) -= variable(j).l2 * beta_(j);
-      const Real noise = tolerance * (1 + beta_.template lpNorm<1>());
-      const bool freed = free_violators(h, descent, noise);
-      Vector pull(std::ssize(free_));
-      Real excess = 0;
-      for (Index k = 0; k < pull.size(); ++k) {
-        const Variable& v = variable(free(k).index);
-        pull(k) = descent(free(k).index) - free(k).sign * v.l1;
-        excess = std::max(excess, std::abs(pull(k)) - noise);
+      // A factor with too large a ridge still gives steps that descend, only shorter ones. It is
+      // renewed once those have cost about what that does.
+      if (stale && round >= free_count() / rounds_per_factor) {
+        refactor(h);
+        stale = false;
       }
-      if (!freed && excess <= 0) return;
-      step(std::move(pull));
+      Vector<Double> descent = b.head(size()) - h.times(beta_);
+      for (Index j = 0; j < size(); ++j) descent(j) -= variable(j).l2 * beta_(j);
+      const double noise = optimality_tolerance * (1 + beta_.template lpNorm<1>());
+      const bool freed = free_violators(h, descent, noise);
+
+      Vector<Double> free_descent(free_count());
+      for (Index k = 0; k < free_count(); ++k)
+        free_descent(k) = descent(free(k)) - sign(k) * variable(free(k)).l1;
+      if (!freed && (free_descent.array().abs() <= noise).all()) {
+        stale_ = stale;
+        return;
+      }
+      step(std::move(free_descent));
     }
     fail<NotConverged>(
         "the active-set method did not converge; the columns may be too nearly dependent");
   }
 
  private:
-  struct Free {
-    Index index;
-    Real sign;  ///< of the piece of the l1 penalty that it is on
-  };
-
   /// Added to the diagonal of the factor only. Along a direction that H does not see, the step is
   /// then long rather than infinite, and ends where some variable must rest.
-  static constexpr Real damping = 1e-13;
+  static constexpr double damping = 1e-13;
+  /// A new factor costs about free / this many rounds.
+  static constexpr Index rounds_per_factor = 16;
 
   Index size() const { return beta_.size(); }
   const Variable& variable(Index j) const { return variables_[static_cast<std::size_t>(j)]; }
-  const Free& free(Index k) const { return free_[static_cast<std::size_t>(k)]; }
-  static View<Real> corner(const Matrix& matrix, Index count) {
-    return {matrix.data(), count, count, 1, matrix.rows()};
+  Index free_count() const { return std::ssize(free_); }
+  Index free(Index k) const { return free_[static_cast<std::size_t>(k)]; }
+  double sign(Index k) const { return signs_[static_cast<std::size_t>(k)]; }
+  View<Double> factor(Index count) const {
+    return {factor_.data(), count, count, 1, factor_.rows()};
   }
 
-  void adopt(const Matrix& h, const std::vector<Variable>& variables) {
-    const bool stale = std::ranges::any_of(free_, [&](const Free& f) {
-      return variables[static_cast<std::size_t>(f.index)].l2 != variable(f.index).l2;
+  /// Returns whether the factor was made for other ridges than these.
+  bool adopt(std::vector<Variable> variables) {
+    const bool changed = std::ranges::any_of(free_, [&](Index j) {
+      return variables[static_cast<std::size_t>(j)].l2 != variable(j).l2;
     });
     const Index known = size();
-    variables_ = variables;
-    beta_.conservativeResize(std::ssize(variables));
+    variables_ = std::move(variables);
+    beta_.conservativeResize(std::ssize(variables_));
     for (Index j = known; j < size(); ++j)
-      beta_(j) = std::clamp<Real>(0, variable(j).lower, variable(j).upper);
-    if (!stale) return;
-    const Index count = std::ssize(free_);
-    Matrix block = Matrix::NullaryExpr(
-        count, count, [&](Index i, Index j) { return h(free(i).index, free(j).index); });
-    for (Index k = 0; k < count; ++k) block(k, k) += variable(free(k).index).l2 + 10 * damping;
-    factor_.topLeftCorner(count, count) = Eigen::LLT<Eigen::Ref<Matrix>>(block).matrixU();
+      beta_(j) = std::clamp(0.0, variable(j).lower, variable(j).upper);
+    return changed || stale_;
+  }
+
+  void refactor(const auto& h) {
+    for (const Index j : std::exchange(free_, {})) extend_factor(h, j);
   }
 
   /// Frees the worst first, and not too many, since most of a large batch would only rest again.
-  bool free_violators(const Matrix& h, const Vector& descent, Real noise) {
+  bool free_violators(const auto& h, const Vector<Double>& descent, double noise) {
     std::vector<bool> is_free(variables_.size());
-    for (const Free& f : free_) is_free[static_cast<std::size_t>(f.index)] = true;
-    std::vector<Free> violators;
-    const auto violation = [&](const Free& f) {
-      return f.sign * descent(f.index) - variable(f.index).l1;
-    };
+    for (const Index j : free_) is_free[static_cast<std::size_t>(j)] = true;
+    const auto violation = [&](Index j) { return std::abs(descent(j)) - variable(j).l1; };
+    std::vector<Index> violators;
     for (Index j = 0; j < size(); ++j) {
-      const Free f{j, descent(j) > 0 ? Real{1} : Real{-1}};
       const bool has_room =
-          f.sign > 0 ? beta_(j) < variable(j).upper : beta_(j) > variable(j).lower;
-      if (!is_free[static_cast<std::size_t>(j)] && has_room && violation(f) > noise)
-        violators.push_back(f);
+          descent(j) > 0 ? beta_(j) < variable(j).upper : beta_(j) > variable(j).lower;
+      if (!is_free[static_cast<std::size_t>(j)] && has_room && violation(j) > noise)
+        violators.push_back(j);
     }
-    std::sort(violators.begin(), violators.end(),
-              [&](const Free& a, const Free& b) { return violation(a) > violation(b); });
-    violators.resize(std::min(violators.size(), 4 + free_.size() / 32));
-    for (const Free& f : violators) insert(h, f);
-    return !violators.empty();
+    const Index batch = std::min(std::ssize(violators), 4 + free_count() / 32);
+    std::partial_sort(violators.begin(), violators.begin() + batch, violators.end(),
+                      [&](Index i, Index j) { return violation(i) > violation(j); });
+    violators.resize(static_cast<std::size_t>(batch));
+    for (const Index j : violators) {
+      extend_factor(h, j);
+      signs_.push_back(descent(j) > 0 ? 1 : -1);
+    }
+    return batch > 0;
   }
 
-  void insert(const Matrix& h, const Free& entering) {
-    const Index count = std::ssize(free_);
+  void extend_factor(const auto& h, Index entering) {
+    const Index count = free_count();
     if (count == factor_.cols()) factor_.conservativeResize(2 * count + 16, 2 * count + 16);
-    Vector column =
-        Vector::NullaryExpr(count, [&](Index k) { return h(free(k).index, entering.index); });
-    solve_transposed(isa_, corner(factor_, count), column.data());
-    factor_.col(count).head(count) = column;
-    const Real pivot =
-        h(entering.index, entering.index) + variable(entering.index).l2 - column.squaredNorm();
-    factor_(count, count) = std::sqrt(std::max(pivot + damping, damping));
     free_.push_back(entering);
+    Vector<Double> column = h.column(entering, free_);
+    solve_transposed(isa_, factor(count), column.data());
+    const double pivot = column(count) + variable(entering).l2 - column.head(count).squaredNorm();
+    column(count) = std::sqrt(std::max(pivot + damping, damping));
+    factor_.col(count).head(count + 1) = column;
   }
 
   /// Takes a column out of the factor, and makes it triangular again with plane rotations.
   void remove(Index place) {
-    const Index count = std::ssize(free_) - 1;
     free_.erase(free_.begin() + place);
+    signs_.erase(signs_.begin() + place);
+    const Index count = free_count();
     for (Index j = place; j < count; ++j)
       factor_.col(j).head(j + 2) = factor_.col(j + 1).head(j + 2);
     for (Index i = place; i < count; ++i) {
-      Eigen::JacobiRotation<Real> rotation;
+      Eigen::JacobiRotation<Double> rotation;
       rotation.makeGivens(factor_(i, i), factor_(i + 1, i));
       factor_.middleCols(i, count - i).applyOnTheLeft(i, i + 1, rotation.adjoint());
     }
   }
 
+  /// Where free variable k must rest if it moves that way.
+  double resting_place(Index k, double direction) const {
+    const Variable& v = variable(free(k));
+    if (v.l1 > 0 && direction * sign(k) < 0) return 0;
+    return direction > 0 ? v.upper : v.lower;
+  }
+
   /// Goes to the minimum over the free variables, letting rest those that are in the way.
-  void step(Vector pull) {
-    while (pull.size() > 0) {
-      const Index count = pull.size();
-      Vector direction = pull;
-      solve_transposed(isa_, corner(factor_, count), direction.data());
-      solve_upper(isa_, corner(factor_, count), direction.data());
-      const auto limit = [&](Index k) {
-        const Variable& v = variable(free(k).index);
-        if (v.l1 > 0 && direction(k) * free(k).sign < 0) return Real{0};
-        return direction(k) > 0 ? v.upper : v.lower;
-      };
-      Real length = 1;
+  void step(Vector<Double> descent) {
+    while (descent.size() > 0) {
+      const Index count = descent.size();
+      Vector<Double> direction = descent;
+      solve_transposed(isa_, factor(count), direction.data());
+      solve_upper(isa_, factor(count), direction.data());
+
+      double length = 1;
       Index blocker = -1;
       for (Index k = 0; k < count; ++k) {
-        const Real room = std::abs(limit(k) - beta_(free(k).index));
-        const bool on_course = (limit(k) - beta_(free(k).index)) * (direction(k) > 0 ? 1 : -1) > 0;
-        if (direction(k) == 0 || (on_course && room > length * std::abs(direction(k)))) continue;
-        length = on_course ? room / std::abs(direction(k)) : 0;
+        if (direction(k) == 0) continue;
+        const double gap = resting_place(k, direction(k)) - beta_(free(k));
+        const double room = std::max(direction(k) > 0 ? gap : -gap, 0.0);
+        if (room > length * std::abs(direction(k))) continue;
+        length = room / std::abs(direction(k));
         blocker = k;
       }
-      for (Index k = 0; k < count; ++k) beta_(free(k).index) += length * direction(k);
+      for (Index k = 0; k < count; ++k) beta_(free(k)) += length * direction(k);
       if (blocker < 0) return;
-      beta_(free(blocker).index) = limit(blocker);
+
+      beta_(free(blocker)) = resting_place(blocker, direction(blocker));
       remove(blocker);
-      std::copy(pull.begin() + blocker + 1, pull.end(), pull.begin() + blocker);
-      pull = ((1 - length) * pull.head(count - 1)).eval();
+      std::copy(descent.begin() + blocker + 1, descent.end(), descent.begin() + blocker);
+      descent = ((1 - length) * descent.head(count - 1)).eval();
     }
   }
 
   std::vector<Variable> variables_;
-  Vector beta_;
-  std::vector<Free> free_;
-  Matrix factor_;
+  Vector<Double> beta_;
+  std::vector<Index> free_;
+  std::vector<double> signs_;  ///< of the piece of the l1 penalty that each free variable is on
+  Matrix<Double> factor_;
+  bool stale_ = false;
   InstructionSet isa_ = best_instruction_set();
 };
 

@@ -1,4 +1,4 @@
-// The k-fold error of a lasso path, relative to the variance of y (internal).
+// The k-fold error of a lasso path, relative to the variance of y .
 //
 // Tall data is read once: each fold's moments score the fit that the others' moments give.
 #pragma once
@@ -11,7 +11,8 @@
 
 #include "linreg/core/folds.hpp"
 #include "linreg/core/merge.hpp"
-#include "linreg/detail/penalized/lasso_solvers.hpp"
+#include "linreg/detail/penalized/tall_lasso.hpp"
+#include "linreg/detail/penalized/wide_lasso.hpp"
 
 namespace linreg::detail {
 
@@ -90,7 +91,7 @@ struct FoldMoments {
         execution.team(squares.cols(), 100 * static_cast<double>(squares.size() * width * width)),
         y_sd > 0 ? squares.cols() : 0, [&](Index k) {
           const MomentSums& fold = folds[static_cast<std::size_t>(k)];
-          LassoSolver<Real> solver(Correlations<Real>(without(all, fold), intercept), shape);
+          TallLasso<Real> solver(Correlations<Real>(without(all, fold), intercept), shape);
           const Matrix<Real> products = Matrix<Real>::NullaryExpr(
               width, width, [&](Index i, Index j) { return fold.at(i, j); });
           Vector<Real> residual(width);  // as a combination of the frame's columns
@@ -127,15 +128,16 @@ Vector<Real> errors_by_refitting(const Dataset& data, const Vector<Real>& weight
       data.read(i, 1, &held(0, k));
       held(0, k++) = std::exchange(training(i), 0);
     }
-    LassoSolver<Real> solver({data, training, intercept, execution}, shape, execution);
+    const StandardRows<Real> rows(data, training, intercept, execution);
+    WideLasso solver(rows, shape, execution);
     held.bottomRows(data.width() - 1).colwise() -= solver.units().centre;
+    const Matrix<Real> held_x = held.middleRows(1, data.predictors).transpose();
     for (Index l = 0; l < penalties.size(); ++l) {
       const Affine<Real> function = solver.units().function_of(solver.solve(penalties(l)));
       RowVector<Real> residual = held.row(data.width() - 1).array() -
                                  (function.level - solver.units().centre(data.predictors));
-      for (Index j = 0; j < data.predictors; ++j) {
-        if (function.slopes()(j) != 0) residual -= function.slopes()(j) * held.row(1 + j);
-      }
+      subtract_sparse_product(execution.isa, view_of(held_x), function.slopes().data(),
+                              residual.data());
       errors(l) += (residual / y_sd).cwiseAbs2().dot(held.row(0));
     }
   }

@@ -1,158 +1,256 @@
-// Ridge fits at all penalties from one eigendecomposition (internal).
+// Ridge fits at all penalties from one eigendecomposition, of the columns' products or of the
+// rows'.
 //
 // In the eigenvectors of the penalised columns' covariance, with eigenvalues d, a penalty λ just
-// divides each coordinate by d + λ. Fits and leverages for a whole path are then matrix products.
+// divides each coordinate by d + λ. A row's residual, and 1 − its leverage, are those of least
+// squares plus terms in 1/d − 1/(d + λ). Taken so, both keep their digits where they are tiny.
 #pragma once
 
 #include <Eigen/Eigenvalues>
 #include <algorithm>
-#include <optional>
+#include <cmath>
 #include <utility>
 
 #include "linreg/core/projection.hpp"
-#include "linreg/core/standardized.hpp"
-#include "linreg/solvers/penalized_model.hpp"
+#include "linreg/detail/penalized/penalty_choice.hpp"
+#include "linreg/detail/penalized/standard_rows.hpp"
 
 namespace linreg::detail {
 
-template <class Real>
-class RidgeSpectrum {
- public:
-  /// From the columns' correlations.
-  RidgeSpectrum(const Correlations<Real>& problem, bool intercept, bool standardize)
-      : units_(problem.units),
-        intercept_(intercept),
-        stretch_(units_.penalty_units(standardize).cwiseInverse()) {
-    decompose(stretch_.asDiagonal() * problem.of_x * stretch_.asDiagonal());
-    effects_ = vectors_.transpose() * stretch_.cwiseProduct(problem.with_y);
-  }
+/// The eigenvalues that are more than rounding, with their vectors.
+template <Deferred Double = double>
+struct Spectrum {
+  /// If `graded`, the columns are in units of their own, and small eigenvalues can be real. Those
+  /// far below the largest are then found again, among themselves.
+  Spectrum(const Matrix<Double>& covariance, bool graded, Execution execution) {
+    constexpr double well_resolved = 1e-6;  // of the largest, which leaves ten digits
+    constexpr int most_rounds = 4;
+    if (!is_finite(covariance.trace()))
+      fail("the variances of X overflow; leave standardize on, or rescale X");
+    const Eigen::SelfAdjointEigenSolver<Matrix<Double>> solver(covariance);
+    values = solver.eigenvalues();
+    vectors = solver.eigenvectors();
+    scales.setConstant(values.size(), values.maxCoeff());
 
-  /// From the rows' products, when those are fewer.
-  RidgeSpectrum(StandardRows<Real>&& problem, bool intercept, bool standardize, Execution execution)
-      : units_(problem.units),
-        intercept_(intercept),
-        stretch_(units_.penalty_units(standardize).cwiseInverse()) {
-    if (!standardize) problem.z.leftCols(stretch_.size()) *= stretch_.asDiagonal();
-    decompose(gram_of(problem.x().transposed(), execution));
-    effects_ = values_.cwiseSqrt().cwiseProduct(vectors_.transpose() * problem.y());
-    rows_.emplace(std::move(problem));
-  }
-
-  const Units<Real>& units() const { return units_; }
-
-  /// From a penalty that leaves almost nothing to one that changes almost nothing.
-  Vector<Real> grid(const auto& options) const {
-    const Real largest = values_.size() > 0 ? values_.maxCoeff() : 1;
-    const Real smallest = values_.size() > 0 ? values_.minCoeff() : 1;
-    return penalty_grid(options, 1e3 * largest,
-                        std::max(1e-11 * largest, (rows_ ? 1e-3 : 1e-6) * smallest));
-  }
-
-  /// A row of standardised coefficients for each penalty.
-  Matrix<Real> coefficients(const Vector<Real>& penalties, Execution execution) const {
-    const Index count = penalties.size();
-    Matrix<Real> in_basis = Matrix<Real>::Zero(round_up(count, widest_pack), vectors_.rows());
-    for (Index l = 0; l < count; ++l) {
-      Vector<Real> coordinates = effects_.array() / (values_.array() + penalties(l));
-      if (rows_) coordinates.array() /= values_.array().sqrt();
-      const Vector<Real> combination = vectors_ * coordinates;
-      in_basis.row(l) = combination;
+    for (int round = 0; graded && round < most_rounds; ++round) {
+      const Index small = (values.array() < well_resolved * scales(0)).count();
+      if (small == 0) break;
+      const View<Double> basis = const_view_of(vectors).middle_cols(0, small);
+      const Matrix<Double> image = matrix_product(view_of(covariance), basis, execution);
+      const Eigen::SelfAdjointEigenSolver<Matrix<Double>> again(
+          matrix_product(basis.transposed(), view_of(image), execution));
+      vectors.leftCols(small) = matrix_product(basis, view_of(again.eigenvectors()), execution);
+      values.head(small) = again.eigenvalues();
+      scales.head(small).setConstant(again.eigenvalues().cwiseAbs().maxCoeff());
     }
-    if (!rows_) return in_basis.topRows(count) * stretch_.asDiagonal();
-    // These weigh the rows, and one pass over those serves every penalty.
-    auto slopes = allocate<Matrix<Real>>(in_basis.rows(), stretch_.size());
-    for_rows(
-        execution, slopes.cols(), in_basis.size() / widest_pack, [&](Index first, Index length) {
-          for (Index j = first; j < first + length; ++j) {
-            combine_rows(execution.isa, &slopes(0, j),
-                         {{&rows_->z(0, j)}, {in_basis.data()}, in_basis.rows(), in_basis.cols()},
-                         count);
-          }
-        });
-    return slopes.topRows(count) * stretch_.asDiagonal();
+    if (graded)
+      scales = scales.cwiseMax(vectors.cwiseAbs2().transpose().eval() * covariance.diagonal());
+
+    std::vector<Index> kept;
+    for (Index k = 0; k < values.size(); ++k) {
+      if (values(k) > static_cast<double>(values.size() + 4) * double_epsilon * scales(k))
+        kept.push_back(k);
+    }
+    values = values(kept).eval();
+    scales = scales(kept).eval();
+    vectors = vectors(Eigen::seqN(0, vectors.rows()), kept).eval();
   }
 
-  // The errors below are relative to the variance of y.
+  /// From a penalty that leaves almost nothing to one that is `share` of the least eigenvalue.
+  PenaltyRange range(double share) const {
+    constexpr double crushing = 1e3;
+    constexpr double resolved = 1e-11;
+    if (values.size() == 0) return {crushing, share};
+    return {crushing * values.maxCoeff(), (share * values).cwiseMax(resolved * scales).minCoeff()};
+  }
 
-  Vector<Real> generalized_errors(const Vector<Real>& penalties, Real rows) const {
-    return penalties.unaryExpr([&](Real penalty) {
-      const auto shrunk = values_.array() + penalty;
-      const Real explained =
-          (effects_.array().square() * (shrunk + penalty) / shrunk.square()).sum();
-      return generalized_error(1 - explained,
-                               (values_.array() / shrunk).sum() + (intercept_ ? 1 : 0), rows);
+  /// 1/d − 1/(d + λ), with a column for each penalty.
+  Matrix<Double> shrinkage(const Vector<Double>& penalties) const {
+    return Matrix<Double>::NullaryExpr(values.size(), penalties.size(), [&](Index k, Index l) {
+      return penalties(l) / (values(k) + penalties(l)) / values(k);
     });
   }
 
-  Vector<Real> leave_one_out_errors(const Vector<Real>& penalties, const Dataset& data,
-                                    Real total_weight, Execution execution) const {
-    const Matrix<Real> shrinkage = Matrix<Real>::NullaryExpr(
-        values_.size(), penalties.size(),
-        [&](Index k, Index l) { return 1 / (values_(k) + penalties(l)); });
-    const Matrix<Real> coordinates = effects_.asDiagonal() * shrinkage;
-    const Real own_share = intercept_ ? 1 : 0;
-    const auto error = [](const auto& residual, const auto& leverage) {
-      return (residual / (1 - leverage).max(1e-15)).square().sum();
-    };
-    if (rows_) {
-      const Matrix<Real> q = vectors_ * values_.cwiseSqrt().asDiagonal();
-      return Vector<Real>::NullaryExpr(penalties.size(), [&](Index l) {
-        return error((rows_->y() - q * coordinates.col(l)).array().eval(),
-                     (own_share * rows_->roots.cwiseAbs2() + q.cwiseAbs2() * shrinkage.col(l))
-                         .array()
-                         .eval());
-      });
-    }
+  /// What a row's squared coordinates add up with to the rounding error of its leverage.
+  Vector<Double> leverage_noise() const {
+    constexpr double margin = 64;
+    return margin * double_epsilon * scales.cwiseQuotient(values).cwiseQuotient(values);
+  }
 
-    const Index p = units_.predictors();
-    const Real unit = 1 / std::sqrt(total_weight);
-    Matrix<Real> map(1 + p, values_.size());
-    for (Index j = 0; j < p; ++j)
-      map.row(1 + j) =
-          vectors_.row(j) * (units_.sd(j) == 0 ? 0 : unit * stretch_(j) / units_.sd(j));
-    map.row(0) = -units_.offset.head(p).transpose() * map.bottomRows(p);
-    const Real y_unit = units_.y_sd() == 0 ? 0 : unit / units_.y_sd();
-    return sum_projected(
-        Projection(data, units_.function_of(Vector<Real>::Zero(p)), map, execution),
-        [&](auto& rows, Index start, Index count) {
-          using Strips = Eigen::Array<Real, Eigen::Dynamic, Eigen::Dynamic, Eigen::ColMajor>;
-          Vector<Real> errors = Vector<Real>::Zero(penalties.size());
-          Strips fitted(Projection::block, penalties.size());
-          Strips leverage(Projection::block, 1);
-          rows.for_blocks(start, count, [&](Index) {
-            for (Index l = 0; l < penalties.size(); ++l)
-              rows.combine(coordinates.data() + l * coordinates.rows(), &fitted(0, l));
-            for (Index k = 0; k < rows.size(); ++k) rows.q(k) = rows.q(k).square();
-            for (Index l = 0; l < penalties.size(); ++l) {
-              rows.combine(shrinkage.data() + l * shrinkage.rows(), leverage.data());
-              errors(l) += error(rows.y() * y_unit - fitted.col(l).head(rows.rows()),
-                                 leverage.col(0).head(rows.rows()) +
-                                     own_share * (rows.root_weight() * unit).square());
-            }
-          });
-          return errors;
-        });
+  Vector<Double> values;
+  Matrix<Double> vectors;
+  Vector<Double> scales;  ///< each value's error is a few ε of this
+};
+
+/// Least squares fits a row exactly if `rest`, which is 1 − its leverage, is within rounding of 0.
+void zero_exact_rows(auto&& residual, auto&& rest, const auto& noise) {
+  constexpr double most_noise = 1e-6;
+  for (Index i = 0; i < rest.size(); ++i) {
+    if (rest(i) <= std::min(noise(i) + 4 * double_epsilon, most_noise)) residual(i) = rest(i) = 0;
+  }
+}
+
+double held_out_squares(const auto& residual, const auto& rest) {
+  return (residual / rest.max(std::numeric_limits<double>::min())).square().sum();
+}
+
+/// From the columns' correlations.
+template <Deferred Double = double>
+class ColumnSpectrum {
+ public:
+  ColumnSpectrum(const Correlations<Double>& problem, bool intercept, bool standardize,
+                 Execution execution)
+      : units_(problem.units),
+        intercept_(intercept),
+        execution_(execution),
+        to_penalised_(units_.penalty_units(standardize).cwiseInverse()),
+        spectrum_(covariance_of(problem), !standardize, execution),
+        effects_(spectrum_.vectors.transpose() * to_penalised_.cwiseProduct(problem.with_y)) {}
+
+  const Units<Double>& units() const { return units_; }
+  PenaltyRange range() const { return spectrum_.range(1e-6); }
+
+  /// A column of standardised coefficients for each penalty.
+  Matrix<Double> coefficients(const Vector<Double>& penalties) const {
+    const Matrix<Double> coordinates = Matrix<Double>::NullaryExpr(
+        effects_.size(), penalties.size(),
+        [&](Index k, Index l) { return effects_(k) / (spectrum_.values(k) + penalties(l)); });
+    return to_penalised_.asDiagonal() *
+           matrix_product(view_of(spectrum_.vectors), view_of(coordinates), execution_);
+  }
+
+  Vector<Double> generalized_errors(const Vector<Double>& penalties, double rows) const {
+    const auto d = spectrum_.values.array();
+    return penalties.unaryExpr([&](double penalty) {
+      const double explained =
+          (effects_.array().square() * (d + 2 * penalty) / (d + penalty).square()).sum();
+      const double parameters = (d / (d + penalty)).sum() + (intercept_ ? 1 : 0);
+      return generalized_error(1 - explained, parameters, rows);
+    });
+  }
+
+  /// One pass over the rows serves all the penalties.
+  Vector<Double> leave_one_out_errors(const Vector<Double>& penalties, const Dataset& data,
+                                      double total_weight) const {
+    const Index count = penalties.size();
+    // The factors of a row's coordinates and of their squares: for each penalty, for least squares,
+    // and for the noise.
+    Matrix<Double> of_squares(effects_.size(), count + 2);
+    of_squares << spectrum_.shrinkage(penalties), spectrum_.values.cwiseInverse(),
+        spectrum_.leverage_noise();
+    const Matrix<Double> of_coordinates = effects_.asDiagonal() * of_squares;
+
+    const double unit = 1 / std::sqrt(total_weight);
+    const double y_unit = units_.y_sd() == 0 ? 0 : unit / units_.y_sd();
+    const Matrix<Double> map = coordinate_map(unit);
+    const Affine<Double> mean = units_.function_of(Vector<Double>::Zero(units_.predictors()));
+    return sum_projected(Projection(data, mean, map, execution_), [&](auto& rows, Index start,
+                                                                      Index length) {
+      Vector<Double> errors = Vector<Double>::Zero(count);
+      Matrix<Double> linear(Projection::block, count + 1);
+      Matrix<Double> quadratic(Projection::block, count + 2);
+      rows.for_blocks(start, length, [&](Index) {
+        const auto strip = [&](Matrix<Double>& strips, Index l) {
+          return strips.col(l).head(rows.rows()).array();
+        };
+        for (Index l = 0; l < linear.cols(); ++l)
+          rows.combine(of_coordinates.col(l).data(), &linear(0, l));
+        for (Index k = 0; k < rows.size(); ++k) rows.q(k) = rows.q(k).square();
+        for (Index l = 0; l < quadratic.cols(); ++l)
+          rows.combine(of_squares.col(l).data(), &quadratic(0, l));
+
+        auto residual = strip(linear, count);
+        auto rest = strip(quadratic, count);
+        residual = rows.y() * y_unit - residual;
+        rest = 1 - rest - (intercept_ ? 1 : 0) * (rows.root_weight() * unit).square();
+        zero_exact_rows(residual, rest, strip(quadratic, count + 1));
+        for (Index l = 0; l < count; ++l)
+          errors(l) += held_out_squares(residual + strip(linear, l), rest + strip(quadratic, l));
+      });
+      return errors;
+    });
   }
 
  private:
-  /// Directions whose eigenvalues are mere rounding are left out.
-  void decompose(const Matrix<Real>& covariance) {
-    if (!is_finite(covariance.trace()))
-      fail("the variances of X overflow; leave standardize on, or rescale X");
-    const Eigen::SelfAdjointEigenSolver<Matrix<Real>> solver(covariance);
-    const Index rank =
-        (solver.eigenvalues().array() > 1e-15 * solver.eigenvalues().maxCoeff()).count();
-    values_ = solver.eigenvalues().tail(rank);
-    vectors_ = solver.eigenvectors().rightCols(rank);
+  Matrix<Double> covariance_of(const Correlations<Double>& problem) const {
+    const Vector<Double> sizes =
+        (units_.sd.head(units_.predictors()).array() > 0).select(to_penalised_, 0);
+    return sizes.asDiagonal() * problem.of_x * sizes.asDiagonal();
   }
 
-  Units<Real> units_;
+  /// From [1, x − centre] to the eigenvectors' coordinates, times `unit`.
+  Matrix<Double> coordinate_map(double unit) const {
+    const Index p = units_.predictors();
+    Matrix<Double> map(1 + p, effects_.size());
+    for (Index j = 0; j < p; ++j)
+      map.row(1 + j) = spectrum_.vectors.row(j) *
+                       (units_.sd(j) == 0 ? 0 : unit * to_penalised_(j) / units_.sd(j));
+    map.row(0) = -units_.offset.head(p).transpose() * map.bottomRows(p);
+    return map;
+  }
+
+  Units<Double> units_;
   bool intercept_;
-  Vector<Real> stretch_;  ///< from standardised columns to the penalised ones
-  Vector<Real> values_;
-  Matrix<Real> vectors_;
-  Vector<Real> effects_;  ///< the covariance of y with each direction
-  std::optional<StandardRows<Real>> rows_;
+  Execution execution_;
+  Vector<Double> to_penalised_;  ///< from the standardised columns
+  Spectrum<Double> spectrum_;
+  Vector<Double> effects_;  ///< the covariance of y with each direction
+};
+
+/// From the rows' products, when those are fewer.
+template <Deferred Double = double>
+class RowSpectrum {
+ public:
+  RowSpectrum(StandardRows<Double>&& rows, bool intercept, bool standardize, Execution execution)
+      : rows_(std::move(rows)),
+        intercept_(intercept),
+        execution_(execution),
+        to_penalised_(units().penalty_units(standardize).cwiseInverse()),
+        spectrum_(products_of_rows(standardize), false, execution),
+        effects_(spectrum_.vectors.transpose() * rows_.y()) {}
+
+  const Units<Double>& units() const { return rows_.units(); }
+  PenaltyRange range() const { return spectrum_.range(1e-3); }
+
+  /// A column of standardised coefficients for each penalty. They are combinations of the rows.
+  Matrix<Double> coefficients(const Vector<Double>& penalties) const {
+    const Matrix<Double> coordinates = Matrix<Double>::NullaryExpr(
+        effects_.size(), penalties.size(),
+        [&](Index k, Index l) { return effects_(k) / (spectrum_.values(k) + penalties(l)); });
+    const Matrix<Double> dual =
+        matrix_product(view_of(spectrum_.vectors), view_of(coordinates), execution_);
+    return to_penalised_.asDiagonal() *
+           matrix_product(rows_.x().transposed(), view_of(dual), execution_);
+  }
+
+  Vector<Double> leave_one_out_errors(const Vector<Double>& penalties) const {
+    const Matrix<Double>& u = spectrum_.vectors;
+    const Matrix<Double> squares = u.cwiseAbs2();
+    Vector<Double> residual = rows_.y() - u * effects_;
+    Vector<Double> rest =
+        1 - (squares.rowwise().sum() + (intercept_ ? 1 : 0) * rows_.roots().cwiseAbs2()).array();
+    const Vector<Double> noise =
+        squares * spectrum_.leverage_noise().cwiseProduct(spectrum_.values);
+    zero_exact_rows(residual, rest, noise);
+    const Matrix<Double> lost = spectrum_.values.asDiagonal() * spectrum_.shrinkage(penalties);
+    return Vector<Double>::NullaryExpr(penalties.size(), [&](Index l) {
+      return held_out_squares((residual + u * effects_.cwiseProduct(lost.col(l))).eval().array(),
+                              (rest + squares * lost.col(l)).eval().array());
+    });
+  }
+
+ private:
+  Matrix<Double> products_of_rows(bool standardize) {
+    if (!standardize) rows_.scale_columns(to_penalised_);
+    return gram_of(rows_.x().transposed(), execution_);
+  }
+
+  StandardRows<Double> rows_;
+  bool intercept_;
+  Execution execution_;
+  Vector<Double> to_penalised_;
+  Spectrum<Double> spectrum_;
+  Vector<Double> effects_;  ///< y in the eigenvectors
 };
 
 }  // namespace linreg::detail

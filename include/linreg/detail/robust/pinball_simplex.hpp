@@ -1,62 +1,66 @@
-// The exact minimum of Σ wᵢ·ρ(rᵢ), where ρ(r) = r·(τ − [r < 0]) and r = y − Qγ (internal).
+// The exact minimum of Σ wᵢ·ρ(rᵢ), where ρ(r) = r·(τ − [r < 0]) and r = y − Qγ.
 //
-// The minimum lies where as many residuals are zero as γ has elements. Each step frees one of those
-// rows, along the steepest edge, and follows the edge past as many sign changes as still lower the
-// loss (Barrodale and Roberts). It starts anywhere, held there by stand-in rows of no weight.
+// The minimum lies where as many residuals are zero as γ has elements; those rows are the basis.
+// Each step frees one of them, along the steepest edge, and follows the edge past as many sign
+// changes as still lower the loss (Barrodale and Roberts). It starts anywhere, held there by
+// stand-in rows of no weight.
 #pragma once
 
-#include <Eigen/LU>
 #include <algorithm>
 #include <cmath>
 #include <optional>
 #include <utility>
 #include <vector>
 
-#include "linreg/core/standardized.hpp"
+#include "linreg/detail/kernels/matrix_product.hpp"
+#include "linreg/kernels/triangular.hpp"
 #include "linreg/numeric/selection.hpp"
 
 namespace linreg::detail {
 
-template <class Real>
-struct PinballRows {
-  const Matrix<Real>& q;
-  const Vector<Real>& weights;
-  Vector<Real> residuals;
-  Vector<Real> pulls;  ///< w·τ above the fit, w·(τ − 1) below it, and 0 for a row held at zero
+/// A sum is zero once it is this small beside the terms that cancel in it.
+inline constexpr double slope_tolerance = 1e-13;
 
-  PinballRows(const Matrix<Real>& coordinates, const Vector<Real>& row_weights, Vector<Real> start,
-              Real tau)
+template <Deferred Double = double>
+struct PinballRows {
+  const Matrix<Double>& q;
+  const Vector<Double>& weights;
+  Vector<Double> residuals;
+  Vector<Double> subgradients;  ///< w·τ above the fit, w·(τ − 1) below it, and 0 in the basis
+
+  PinballRows(const Matrix<Double>& coordinates, const Vector<Double>& row_weights,
+              Vector<Double> start, double tau)
       : q(coordinates),
         weights(row_weights),
         residuals(std::move(start)),
-        pulls(weights.array() * (tau - (residuals.array() < 0).template cast<Real>())) {}
+        subgradients(weights.array() * (tau - (residuals.array() < 0).template cast<Double>())) {}
 
-  /// Σ pullᵢ·qᵢ: the direction of steepest descent.
-  Vector<Real> force(Execution execution) const {
-    return times(view_of(q).transposed(), pulls.data(), execution);
+  Vector<Double> steepest_descent(Execution execution) const {
+    return times(view_of(q).transposed(), subgradients.data(), execution);
   }
 
-  /// Lists the rows whose sign changes within `reach` as the fit rises by `rise`, and moves those
-  /// that come before the loss turns to the front. Returns how many those are, if it turns.
-  std::optional<std::size_t> search(const Vector<Real>& rise, Real descent, Real& reach,
+  /// The line search. Lists the rows whose sign changes within `reach` as the fit rises by `rise`,
+  /// and moves to the front those that come before the loss turns. Returns how many those are, if
+  /// it turns. `descent` is how fast it falls at first.
+  std::optional<std::size_t> search(const Vector<Double>& rise, double descent, double& reach,
                                     std::vector<Weighted>& crossings) const {
-    constexpr Real everywhere = 1e200;
-    const Real negligible = 1e-12 * rise.cwiseAbs().maxCoeff();  // such as a held row's duplicate
+    constexpr double everywhere = 1e200;
+    constexpr double rise_rounding = 1e-12;  // as for a duplicate of a row in the basis
+    const double negligible = rise_rounding * rise.cwiseAbs().maxCoeff();
     for (;; reach = reach > 0 && crossings.size() > 4 ? 8 * reach : everywhere) {
       crossings.clear();
-      Real total = 0;
+      double total = 0;
       for (Index i = 0; i < rise.size(); ++i) {
-        const Real size = std::abs(rise(i));
-        if (std::abs(residuals(i)) > reach * size || pulls(i) * rise(i) <= 0 || size <= negligible)
+        const double size = std::abs(rise(i));
+        if (std::abs(residuals(i)) > reach * size || subgradients(i) * rise(i) <= 0 ||
+            size <= negligible)
           continue;
-        total += crossings
-                     .emplace_back(
-                         Weighted{std::max<Real>(residuals(i) / rise(i), 0), weights(i) * size, i})
-                     .weight;
+        crossings.push_back({std::max(residuals(i) / rise(i), 0.0), weights(i) * size, i});
+        total += crossings.back().weight;
       }
-      if (total >= descent * (1 - 1e-12) && !crossings.empty()) {
+      if (total >= descent * (1 - 10 * slope_tolerance) && !crossings.empty()) {
         const std::size_t turn =
-            weighted_select<Weighted>(crossings, std::min(descent, total * (1 - 1e-13)));
+            weighted_select<Weighted>(crossings, std::min(descent, total * (1 - slope_tolerance)));
         reach = 4 * crossings[turn].value;
         return turn;
       }
@@ -65,117 +69,170 @@ struct PinballRows {
   }
 };
 
-template <class Real>
+template <Deferred Double = double>
 class PinballSimplex {
  public:
-  /// `outside` is the force of the other rows, which are taken to keep their signs.
-  PinballSimplex(PinballRows<Real> rows, Vector<Real> outside, Real tau, Real total_weight,
-                 Execution execution)
+  /// `outside` is the steepest descent of the other rows, which are taken to keep their signs.
+  /// If the weights are `lopsided`, there must be no such rows.
+  PinballSimplex(PinballRows<Double> rows, Vector<Double> outside, double tau, double total_weight,
+                 bool lopsided, Execution execution)
       : rows_(std::move(rows)),
         outside_(std::move(outside)),
         tau_(tau),
-        tolerance_(1e-13 * total_weight),
+        tolerance_(slope_tolerance * total_weight),
+        lopsided_(lopsided),
         execution_(execution),
         size_(rows_.q.cols()),
-        held_(static_cast<std::size_t>(size_), -1),
-        change_(Vector<Real>::Zero(size_)) {}
+        basis_(static_cast<std::size_t>(size_), stand_in),
+        change_(Vector<Double>::Zero(size_)) {}
 
   /// False if the loss falls without end, as it can when too many rows are outside.
   bool minimize() {
     const Index limit = 1000 * size_ + 10 * rows_.q.rows();
+    const Index refresh_interval = size_ + 50;  // so that refreshing costs no more than the steps
     for (Index step = 0, since_refresh = 0; step < limit; ++step) {
       if (since_refresh == 0) refresh();
-      const std::optional<Edge> edge = steepest_edge();
+      const std::optional<Edge> edge = lopsided_ ? edge_by_rows() : steepest_edge();
       if (!edge && since_refresh == 0) return true;
       if (edge && !follow(*edge)) return false;
-      since_refresh = edge ? (since_refresh + 1) % (size_ + 50) : 0;
+      since_refresh = edge ? (since_refresh + 1) % refresh_interval : 0;
     }
     fail<NotConverged>("the quantile fit did not converge in ", limit, " steps");
   }
 
-  const Vector<Real>& change() const { return change_; }
+  const Vector<Double>& change() const { return change_; }
 
-  /// The change of γ that makes the held rows' residuals, now `residual(row)`, exactly zero.
-  Vector<Real> correction(const auto& residual) const {
-    return edges_ * Vector<Real>::NullaryExpr(
-                        size_, [&](Index k) { return held(k) < 0 ? 0 : residual(held(k)); });
+  /// The change of γ that makes the residuals in the basis, now `residual(row)`, exactly zero.
+  Vector<Double> correction(const auto& residual) const {
+    return edges_ * Vector<Double>::NullaryExpr(size_, [&](Index k) {
+             return basic(k) == stand_in ? 0 : residual(basic(k));
+           });
   }
 
  private:
+  static constexpr Index stand_in = -1;
+
   struct Edge {
     Index place;
-    Real sign;     ///< +1 if the fit rises above the freed row
-    Real descent;  ///< how fast the loss falls
+    double sign;          ///< +1 if the fit rises above the freed row
+    double descent;       ///< how fast the loss falls, for a step of unit length
+    Vector<Double> rise;  ///< of the fit at each row, likewise
   };
 
-  Index held(Index k) const { return held_[static_cast<std::size_t>(k)]; }
+  Index basic(Index k) const { return basis_[static_cast<std::size_t>(k)]; }
 
-  /// Rebuilds what the steps only update.
+  /// Makes column `place` of the inverse the one that moves a new row. `moves` is that row times
+  /// the inverse.
+  void pivot(Index place, const Vector<Double>& moves) {
+    const Vector<Double> edge = edges_.col(place) / moves(place);
+    dispatch(execution_.isa, [edges = view_of(edges_), edge = edge.data(),
+                              moves = moves.data()]<class Isa>() LINREG_INLINE_LAMBDA {
+      for (Index k = 0; k < edges.cols; ++k)
+        subtract_run<Isa>(&edges(0, k), moves[k], edge, edges.rows);
+    });
+    edges_.col(place) = edge;
+  }
+  Vector<Double> moves_of(Index row) const {
+    const Vector<Double> coordinates = rows_.q.row(row);
+    return times(view_of(edges_).transposed(), coordinates.data(), one_thread());
+  }
+
+  /// Rebuilds what the steps only update, by Gauss-Jordan elimination with partial pivoting.
   void refresh() {
-    Matrix<Real> basis = Matrix<Real>::Identity(size_, size_);
-    for (Index k = 0; k < size_; ++k) {
-      if (held(k) >= 0) basis.row(k) = rows_.q.row(held(k));
+    edges_.setIdentity(size_, size_);
+    Vector<Double> open =
+        Vector<Double>::NullaryExpr(size_, [&](Index k) { return basic(k) == stand_in ? 0 : 1; });
+    for (const Index row : std::vector<Index>(basis_)) {
+      if (row == stand_in) continue;
+      const Vector<Double> moves = moves_of(row);
+      Index place = 0;
+      moves.cwiseAbs().cwiseProduct(open).maxCoeff(&place);
+      open(place) = 0;
+      pivot(place, moves);
+      basis_[static_cast<std::size_t>(place)] = row;
     }
-    edges_ = basis.partialPivLu().inverse();
-    force_ = outside_ + rows_.force(execution_);
+    steepest_descent_ = outside_ + rows_.steepest_descent(execution_);
+  }
+
+  /// How fast the loss falls along an edge, if the other rows make it fall by `others` as the freed
+  /// row's fit rises by 1.
+  double descent_along(Index place, double others) const {
+    const double own =
+        basic(place) == stand_in ? 0 : rows_.weights(basic(place)) * (others > 0 ? 1 - tau_ : tau_);
+    return (std::abs(others) - own) / edges_.col(place).norm();
+  }
+  Vector<Double> edge_descents() const {
+    return Vector<Double>::NullaryExpr(
+        size_, [&](Index k) { return descent_along(k, steepest_descent_.dot(edges_.col(k))); });
+  }
+  Vector<Double> rise_along(Index place) const {
+    return times(view_of(rows_.q), &edges_(0, place), execution_);
+  }
+  Edge edge_at(Index place, double others, const Vector<Double>& rise) const {
+    const double sign = others > 0 ? 1 : -1;
+    return {place, sign, descent_along(place, others), rise * (sign / edges_.col(place).norm())};
   }
 
   std::optional<Edge> steepest_edge() const {
-    std::optional<Edge> best;
-    Real steepest = tolerance_;
-    for (Index k = 0; k < size_; ++k) {
-      const Real pull = force_.dot(edges_.col(k));
-      const Real resistance =
-          held(k) < 0 ? 0 : rows_.weights(held(k)) * (pull > 0 ? 1 - tau_ : tau_);
-      const Real slope = (std::abs(pull) - resistance) / edges_.col(k).norm();
-      if (slope <= steepest) continue;
-      steepest = slope;
-      best = {k, pull > 0 ? Real{1} : Real{-1}, std::abs(pull) - resistance};
-    }
-    return best;
+    Index place = 0;
+    if (edge_descents().maxCoeff(&place) <= tolerance_) return std::nullopt;
+    return edge_at(place, steepest_descent_.dot(edges_.col(place)), rise_along(place));
   }
 
-  void set_pull(Index row, Real pull) {
-    force_ += (pull - rows_.pulls(row)) * rows_.q.row(row).transpose();
-    rows_.pulls(row) = pull;
+  /// The rounding of heavy rows would swamp an edge that moves only light ones. So each edge is
+  /// summed afresh, over just the rows that it moves.
+  std::optional<Edge> edge_by_rows() const {
+    constexpr double unmoved = 1e-10;
+    Vector<Double> promise = edge_descents();
+    for (Index tried = 0; tried < size_; ++tried) {
+      Index place = 0;
+      promise.maxCoeff(&place);
+      promise(place) = std::numeric_limits<double>::lowest();
+      Vector<Double> rise = rise_along(place);
+      rise = (rise.array().abs() > unmoved * rise.cwiseAbs().maxCoeff()).select(rise, 0);
+      Edge edge = edge_at(place, rows_.subgradients.dot(rise), rise);
+      if (edge.descent > slope_tolerance * rows_.subgradients.cwiseAbs().dot(edge.rise.cwiseAbs()))
+        return edge;
+    }
+    return std::nullopt;
+  }
+
+  void set_subgradient(Index row, double value) {
+    steepest_descent_ += (value - rows_.subgradients(row)) * rows_.q.row(row).transpose();
+    rows_.subgradients(row) = value;
+  }
+  void set_side(Index row, bool below) {
+    set_subgradient(row, rows_.weights(row) * (below ? tau_ - 1 : tau_));
   }
 
   bool follow(const Edge& edge) {
-    const Real length = edges_.col(edge.place).norm();
-    const Vector<Real> direction = edges_.col(edge.place) * (edge.sign / length);
-    const Vector<Real> rise = times(view_of(rows_.q), direction.data(), execution_);
     const std::optional<std::size_t> turn =
-        rows_.search(rise, edge.descent / length, reach_, crossings_);
+        rows_.search(edge.rise, edge.descent, reach_, crossings_);
     if (!turn) return false;
     const Weighted entering = crossings_[*turn];
-    change_ += entering.value * direction;
-    rows_.residuals -= entering.value * rise;
-    for (std::size_t k = 0; k < *turn; ++k) {
-      const Index row = crossings_[k].row;
-      set_pull(row, rows_.weights(row) * (rows_.pulls(row) > 0 ? tau_ - 1 : tau_));
-    }
-    const Index freed = std::exchange(held_[static_cast<std::size_t>(edge.place)], entering.row);
-    if (freed >= 0) set_pull(freed, rows_.weights(freed) * (edge.sign > 0 ? tau_ - 1 : tau_));
-    set_pull(entering.row, 0);
-
-    const RowVector<Real> along = rows_.q.row(entering.row) * edges_;
-    const Vector<Real> pivot = edges_.col(edge.place) / along(edge.place);
-    edges_.noalias() -= pivot * along;
-    edges_.col(edge.place) = pivot;
+    change_ += entering.value * edge.sign * edges_.col(edge.place).normalized();
+    rows_.residuals -= entering.value * edge.rise;
+    for (std::size_t k = 0; k < *turn; ++k)
+      set_side(crossings_[k].row, rows_.subgradients(crossings_[k].row) > 0);
+    const Index freed = std::exchange(basis_[static_cast<std::size_t>(edge.place)], entering.row);
+    if (freed != stand_in) set_side(freed, edge.sign > 0);
+    set_subgradient(entering.row, 0);
+    pivot(edge.place, moves_of(entering.row));
     return true;
   }
 
-  PinballRows<Real> rows_;
-  Vector<Real> outside_;
-  Real tau_;
-  Real tolerance_;
+  PinballRows<Double> rows_;
+  Vector<Double> outside_;
+  double tau_;
+  double tolerance_;
+  bool lopsided_;
   Execution execution_;
   Index size_;
-  std::vector<Index> held_;  ///< the rows at zero, or −1 for a stand-in
-  Vector<Real> change_;
-  Matrix<Real> edges_;  ///< the inverse of the held rows: each column moves just one of them
-  Vector<Real> force_;
-  Real reach_ = 0;  ///< how far the next step is likely to go, at most
+  std::vector<Index> basis_;
+  Vector<Double> change_;
+  Matrix<Double> edges_;  ///< the inverse of the basis: each column moves just one of its rows
+  Vector<Double> steepest_descent_;
+  double reach_ = 0;  ///< how far the next step is likely to go, at most
   std::vector<Weighted> crossings_;
 };
 

@@ -1,0 +1,182 @@
+// `fit_bounded`. An active-set method finds which bounds hold. The other slopes then come from
+// `fit`'s own elimination, so they have its accuracy.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+#include <vector>
+
+#include "linreg/detail/penalized/active_set.hpp"
+#include "linreg/detail/penalized/gram.hpp"
+#include "linreg/solvers/fit.hpp"
+
+namespace linreg::detail {
+
+/// Stands for an infinite bound, which is safe under -ffast-math too.
+inline constexpr double no_bound = std::numeric_limits<double>::max();
+
+struct BoundedSlope {
+  double lower;
+  double upper;
+  double value = 0;
+  bool fixed = false;
+
+  void fix(double at) {
+    value = std::clamp(at, lower, upper);
+    fixed = true;
+  }
+};
+
+inline std::vector<BoundedSlope> bounded_slopes(const std::vector<double>& lower,
+                                                const std::vector<double>& upper) {
+  std::vector<BoundedSlope> slopes;
+  for (std::size_t j = 0; j < lower.size(); ++j) {
+    if (lower[j] > upper[j] || lower[j] == no_bound || upper[j] == -no_bound)
+      fail("no slope lies between the bounds of column ", j, ": ", lower[j], " and ", upper[j]);
+    slopes.push_back({lower[j], upper[j]});
+  }
+  return slopes;
+}
+
+/// Solves the standardised problem in doubles, and fixes the slopes that rest on a bound.
+template <Deferred Double>
+void find_binding_bounds(Units<Double> units, const auto& gram, const Vector<Double>& with_y,
+                         std::vector<BoundedSlope>& slopes) {
+  // A bound can force a slope even on a constant y, and any scale then serves.
+  if (units.y_sd() == 0) units.sd(units.predictors()) = 1;
+  std::vector<Variable> variables;
+  for (const BoundedSlope& slope : slopes) {
+    const double unit = units.sd(std::ssize(variables)) / units.y_sd();
+    const auto standardised = [unit](double bound) {
+      const bool binds = std::abs(bound) != no_bound && is_finite(bound * unit);
+      return binds ? bound * unit : std::copysign(no_bound, bound);
+    };
+    variables.push_back({.lower = standardised(slope.lower), .upper = standardised(slope.upper)});
+  }
+  ActiveSet<Double> set;
+  set.minimize(gram, with_y, variables);
+
+  const Affine<Double> function = units.function_of(set.beta());
+  for (Index j = 0; j < units.predictors(); ++j) {
+    BoundedSlope& slope = slopes[static_cast<std::size_t>(j)];
+    const Variable& variable = variables[static_cast<std::size_t>(j)];
+    slope.value = function.slopes()(j);
+    if (units.sd(j) == 0) {
+      slope.fix(0);
+    } else if (set.beta()(j) <= variable.lower) {
+      slope.fix(slope.lower);
+    } else if (set.beta()(j) >= variable.upper) {
+      slope.fix(slope.upper);
+    }
+  }
+}
+
+/// Takes slope · column j out of y, and the column out of the problem. The origin of y stays.
+inline void fix_slope(MomentSums& sums, Index j, double slope) {
+  const Index y = sums.width() - 1;
+  const double share = slope / sums.frame.scale[j] * sums.frame.scale[y];
+  const DoubleWord before = sums.at<DoubleWord>(j, y);
+  for (Index k = 0; k < y; ++k)
+    sums.products.set(k, y, sums.at<DoubleWord>(k, y) - sums.at<DoubleWord>(k, j) * share);
+  sums.products.set(y, y, sums.at<DoubleWord>(y, y) - (before + sums.at<DoubleWord>(j, y)) * share);
+  multiply_column(sums, j, vanishing_exponent);
+}
+
+/// Least squares on the free slopes. One that this pushes past a bound keeps the value it had.
+template <std::floating_point Real>
+Affine<Real> solve_free_slopes(MomentSums sums, std::vector<BoundedSlope> slopes, bool intercept,
+                               Execution execution) {
+  const auto slope_at = [&](Index j) -> BoundedSlope& {
+    return slopes[static_cast<std::size_t>(j)];
+  };
+  if (!intercept) sums.move_origin_to_zero<DoubleWord>();
+  for (Index j = 0; j < sums.predictors; ++j) {
+    if (slope_at(j).fixed) fix_slope(sums, 1 + j, slope_at(j).value);
+  }
+  for (;;) {
+    const Solution solution =
+        LeastSquares<DoubleWord>(MomentSums(sums), intercept, execution).solution();
+    bool settled = true;
+    for (Index j = 0; j < sums.predictors; ++j) {
+      BoundedSlope& slope = slope_at(j);
+      const double found = solution.slope(0, j).high;
+      if (slope.fixed || (found >= slope.lower && found <= slope.upper)) continue;
+      slope.fix(slope.value);
+      fix_slope(sums, 1 + j, slope.value);
+      settled = false;
+    }
+    if (!settled) continue;
+
+    Affine<Real> function = affine_of<Real>(solution, 0);
+    DoubleWord at_zero = solution.targets.at<DoubleWord>(0, Solution::intercept);
+    for (Index j = 0; j < sums.predictors; ++j) {
+      if (!slope_at(j).fixed) continue;
+      function.slopes()(j) = slope_at(j).value;
+      at_zero -= two_product(slope_at(j).value, solution.centre[j]);
+    }
+    function.intercept = static_cast<Real>(at_zero);
+    return function;
+  }
+}
+
+template <class Scalar, Deferred Double = double>
+LinearFunction<Scalar> bounded_of_moments(const MomentSums& sums, std::vector<BoundedSlope> slopes,
+                                          bool intercept, Execution execution) {
+  const Correlations<Double> problem(sums, intercept);
+  find_binding_bounds(problem.units, StoredGram<Double>{problem.of_x}, problem.with_y, slopes);
+  return LinearFunction<Scalar>(
+      solve_free_slopes<Work<Scalar>>(sums, std::move(slopes), intercept, execution));
+}
+
+/// At most about as many slopes are free as there are rows, and only their moments are formed.
+template <class Scalar, Deferred Double = double>
+LinearFunction<Scalar> fit_wide_bounded(const Dataset& data, std::vector<BoundedSlope> slopes,
+                                        bool intercept, Execution execution) {
+  const StandardRows<Double> z(data, relative_weights(data.weights, data.rows), intercept,
+                               execution);
+  find_binding_bounds(z.units(), ImplicitGram<StandardRows<Double>>{z}, z.transpose_times(z.y()),
+                      slopes);
+
+  Affine<Double> function{0, 0, {data.predictors, 2}};
+  function.centre() = z.units().centre.head(data.predictors);
+  std::vector<Index> free_columns;
+  std::vector<BoundedSlope> free_slopes;
+  for (Index j = 0; j < data.predictors; ++j) {
+    const BoundedSlope& slope = slopes[static_cast<std::size_t>(j)];
+    function.slopes()(j) = slope.fixed ? slope.value : 0;
+    if (slope.fixed) continue;
+    free_columns.push_back(j);
+    free_slopes.push_back(slope);
+  }
+
+  Vector<Double> rest(data.rows);
+  sweep<false>(execution, data.x,
+               Sweep<Double>{.slopes = function.slopes().data(),
+                             .centre = function.centre().data(),
+                             .out = rest.data()});
+  rest = values_of<Double>(data.y) - rest;
+  const SelectedColumns x(data.x, free_columns);
+  const StoredColumns<Double> y(const_view_of(rest), "y");
+  const Affine<Double> free = solve_free_slopes<Double>(
+      measure({x, y, data.weights}, execution), std::move(free_slopes), intercept, execution);
+
+  function.level = free.level;
+  function.intercept = free.intercept - function.slopes().dot(function.centre());
+  function.slopes()(free_columns) = free.slopes();
+  function.centre()(free_columns) = free.centre();
+  return function_from<Scalar>(function);
+}
+
+template <class Scalar>
+LinearFunction<Scalar> bounded_of_rows(const Dataset& data, std::vector<BoundedSlope> slopes,
+                                       bool intercept, Execution execution) {
+  check_one_target(data.y.cols);
+  if (prefers_dual(data.rows, data.predictors))
+    return fit_wide_bounded<Scalar>(data, std::move(slopes), intercept, execution);
+  return bounded_of_moments<Scalar>(measure(data, execution), std::move(slopes), intercept,
+                                    execution);
+}
+
+}  // namespace linreg::detail

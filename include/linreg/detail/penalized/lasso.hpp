@@ -1,0 +1,127 @@
+// `fit_lasso` and `lasso_path` on rows or on moments. `options` are `LassoOptions`.
+#pragma once
+
+#include <optional>
+#include <utility>
+
+#include "linreg/core/moments.hpp"
+#include "linreg/detail/penalized/lasso_folds.hpp"
+#include "linreg/detail/penalized/path.hpp"
+#include "linreg/solvers/dual.hpp"
+
+namespace linreg::detail {
+
+LassoShape checked_shape(const auto& options, Index columns) {
+  check_penalties(options);
+  if (!is_finite(options.l1_ratio) || options.l1_ratio < 0 || options.l1_ratio > 1)
+    fail("l1_ratio must be from 0 to 1, but is ", options.l1_ratio);
+  if (!options.penalty_factors.empty() && std::ssize(options.penalty_factors) != columns) {
+    fail("there are ", options.penalty_factors.size(), " penalty_factors for ", columns,
+         " columns");
+  }
+  for (const double factor : options.penalty_factors)
+    check_not_negative(factor, "each of penalty_factors");
+  return {options.l1_ratio, options.standardize, options.penalty_factors};
+}
+
+/// As in glmnet, a path stops sooner where its end would interpolate.
+PenaltyRange lasso_range(const auto& solver, double rows) {
+  return solver.range(rows > static_cast<double>(solver.units().predictors()) ? 1e-4 : 1e-2);
+}
+
+/// Calls `use(solver)` with the solver that suits the shape of the data.
+template <Deferred Double = double>
+auto with_lasso_solver(const Dataset& data, const auto& options, const auto& use) {
+  const LassoShape shape = checked_shape(options, data.predictors);
+  check_one_target(data.y.cols);
+  const Execution execution = execution_with(options.threads);
+  if (!prefers_dual(data.rows, data.predictors))
+    return use(TallLasso<Double>({measure(data, execution), options.intercept}, shape));
+  const StandardRows<Double> rows(data, relative_weights(data.weights, data.rows),
+                                  options.intercept, execution);
+  return use(WideLasso(rows, shape, execution));
+}
+
+template <class Scalar>
+PenalizedModel<Scalar> lasso_at(auto&& solver, double penalty) {
+  return {function_from<Scalar>(solver.units().function_of(solver.solve(penalty))), penalty};
+}
+
+/// `errors_of(penalties)` scores the path, with solvers of its own.
+template <class Scalar, Deferred Double = double>
+PenalizedModel<Scalar> choose_lasso(auto&& solver, double rows, const auto& options,
+                                    const auto& errors_of) {
+  const Units<Double>& units = solver.units();
+  const PenaltyChoice<Double> choice = choose_penalty<Double>(options, lasso_range(solver, rows),
+                                                              moment_error_resolution, errors_of);
+  Affine<Double> best;
+  PenaltyPath<Scalar> path = path_of<Scalar>(choice.penalties, units.predictors(), [&](Index k) {
+    Affine<Double> function = units.function_of(solver.solve(choice.penalties(k)));
+    if (k == choice.best) best = function;
+    return function;
+  });
+  return chosen_model(function_from<Scalar>(best), std::move(path), choice, units.y_sd());
+}
+
+template <class Scalar, Deferred Double = double>
+PenalizedModel<Scalar> lasso_of_rows(const Dataset& data, const auto& options) {
+  if (options.penalty) {
+    return with_lasso_solver(
+        data, options, [&](auto&& solver) { return lasso_at<Scalar>(solver, *options.penalty); });
+  }
+  const LassoShape shape = checked_shape(options, data.predictors);
+  check_one_target(data.y.cols);
+  const Execution execution = execution_with(options.threads);
+  const Vector<Double> weights = relative_weights<Double>(data.weights, data.rows);
+  const std::vector<Index> fold_of = deal_folds(weights, options.folds, options.seed);
+  const auto rows = static_cast<double>((weights.array() > 0).count());
+
+  if (prefers_dual(data.rows, data.predictors)) {
+    const StandardRows<Double> all(data, weights, options.intercept, execution);
+    return choose_lasso<Scalar>(
+        WideLasso(all, shape, execution), rows, options, [&](const Vector<Double>& penalties) {
+          return errors_by_refitting(data, weights, fold_of, options.folds, penalties, shape,
+                                     options.intercept, all.units().y_sd(), execution);
+        });
+  }
+  const FoldMoments<Double> moments(data, fold_of, options.folds, execution);
+  TallLasso<Double> solver({moments.all, options.intercept}, shape);
+  return choose_lasso<Scalar>(solver, rows, options, [&](const Vector<Double>& penalties) {
+    return moments.errors(penalties, shape, options.intercept, solver.units().y_sd(), execution);
+  });
+}
+
+template <class Scalar, Deferred Double = double>
+PenalizedModel<Scalar> lasso_of_moments(const MomentSums& sums, const auto& options) {
+  TallLasso<Double> solver({sums, options.intercept}, checked_shape(options, sums.predictors));
+  if (options.penalty) return lasso_at<Scalar>(solver, *options.penalty);
+  check_countable(sums.decayed);
+  const Execution execution = execution_with(options.threads);
+  TallLasso<Double> scout = solver;
+  return choose_lasso<Scalar>(
+      solver, sums.weights.rows, options, [&](const Vector<Double>& penalties) {
+        Vector<Double> errors(penalties.size());
+        for (Index k = 0; k < penalties.size(); ++k) {
+          const Vector<Double> beta = scout.solve(penalties(k));
+          const double parameters =
+              scout.degrees_of_freedom(beta, penalties(k), execution) + (options.intercept ? 1 : 0);
+          errors(k) = generalized_error(scout.mean_square(beta), parameters, sums.weights.rows);
+        }
+        return errors;
+      });
+}
+
+template <class Scalar, Deferred Double = double>
+PenaltyPath<Scalar> trace_lasso(const Dataset& data, const auto& options) {
+  if (options.penalty) fail("a path takes penalties, not one penalty");
+  return with_lasso_solver(data, options, [&](auto&& solver) {
+    const auto rows = static_cast<double>(
+        (relative_weights<Double>(data.weights, data.rows).array() > 0).count());
+    const Vector<Double> penalties = penalty_grid<Double>(options, lasso_range(solver, rows));
+    return path_of<Scalar>(penalties, data.predictors, [&](Index k) {
+      return solver.units().function_of(solver.solve(penalties(k)));
+    });
+  });
+}
+
+}  // namespace linreg::detail

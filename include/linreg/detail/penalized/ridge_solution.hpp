@@ -1,0 +1,35 @@
+// Ridge regression at one penalty. That adds to the diagonal of the moments, so the fit is `fit`'s
+// elimination, with its accuracy.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "linreg/core/with_dataset.hpp"
+#include "linreg/solvers/minimum_norm.hpp"
+
+namespace linreg::detail {
+
+/// `options` has `intercept`, `standardize` and `threads`.
+Solution solve_ridge(MomentSums sums, double penalty, const auto& options) {
+  constexpr double largest_ridge = 1e280;  // which leaves a slope of zero, and overflows nothing
+  check_one_target(sums.targets());
+  check_some_weight(sums.weights.rows);
+  const Execution execution = execution_with(options.threads);
+  if (penalty == 0) return solve_precisely(std::move(sums), options.intercept, false, execution);
+
+  if (!options.intercept) sums.move_origin_to_zero<DoubleWord>();
+  const double total = sums.at(0, 0);
+  for (Index j = 1; j <= sums.predictors; ++j) {
+    const double scale = sums.frame.scale[j];
+    const double square = options.intercept ? sums.centred<DoubleWord>(j, j).high : sums.at(j, j);
+    const double sd = std::sqrt(std::max(square, 0.0) / total) / scale;
+    if (is_constant(sd, sums.frame.origin[j], sums.epsilon[j])) continue;
+    const double ridge = penalty * (options.standardize ? square : total * scale * scale);
+    sums.products.set(j, j, sums.at<DoubleWord>(j, j) + std::min(ridge, largest_ridge));
+  }
+  return LeastSquares<DoubleWord>(std::move(sums), options.intercept, execution).solution();
+}
+
+}  // namespace linreg::detail
