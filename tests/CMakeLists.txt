@@ -39,8 +39,9 @@ add_group(kernels base/double_word kernels/cross_products kernels/vector_kernels
   core/loss core/folds preprocessing/transforms)
 add_group(fits core/moments solvers/accuracy solvers/fit solvers/descent solvers/polynomial
   solvers/local solvers/rolling)
-add_group(objectives solvers/penalized solvers/objectives solvers/iterative io/json)
-add_group(statistics analysis/statistics preprocessing/features)
+add_group(objectives solvers/penalized solvers/objectives solvers/iterative laws/solver_laws io/json)
+add_group(statistics analysis/statistics analysis/seeded_r preprocessing/features laws/term_laws
+  laws/expression_laws)
 
 function(add_reference_test name)
   if(LINREG_REFERENCE_DATA)
@@ -72,6 +73,8 @@ add_test_program(fast_math_tests solvers/accuracy_test.cpp -O2 -ffast-math -ffp-
 target_link_options(fast_math_tests PRIVATE -ffast-math)
 set_tests_properties(fast_math_tests PROPERTIES LABELS fast_math)
 add_test_program(allocation_tests allocation_test.cpp -O1)
+add_test_program(embedding_tests "laws/embedding_test.cpp;analysis/seeded_r_test.cpp" -O1 -DEIGEN_DEFAULT_TO_ROW_MAJOR)
+set_target_properties(embedding_tests PROPERTIES UNITY_BUILD ON)
 
 # This also links a second file that includes every header.
 file(GLOB pages ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)

@@ -29,6 +29,20 @@ describe <- function(key, X, y, w = NULL, intercept = TRUE) {
   put("nested", unlist(anova(small, m)[2, c("F", "Pr(>F)")]))
 }
 
+# Seeded data of our own, which is written out too: correlated columns, a dummy and unequal variances.
+set.seed(20270102)
+n <- 65
+X <- round(cbind(rnorm(n), runif(n, 10, 30), rbinom(n, 1, 0.3)), 2)
+X <- cbind(X, round(X[, 1] + X[, 2] / 5 + rnorm(n, sd = 0.4), 2))
+y <- round(as.vector(3 + X %*% c(1, 0.2, -1, 0.3) + filter(rnorm(n), 0.4, "recursive") * X[, 2] / 15), 2)
+w <- round(runif(n, 0.5, 3), 1)
+emit("seeded.data", cbind(X, y, w))
+describe("seeded", X, y)
+describe("seeded_weighted", X, y, w)
+describe("seeded_origin", X, y, intercept = FALSE)
+emit("seeded.net_origin", coef(glmnet(X, y, weights = w, lambda = 0.3, alpha = 0.4, intercept = FALSE,
+                                      control = list(thresh = 1e-26, maxit = 1e8)))[, 1])
+
 wine <- read.csv(file.path(folder, "tables/winequality-red.csv"), sep = ";")
 describe("wine", wine[, 1:11], wine$quality)
 diabetes <- read.delim(file.path(folder, "tables/diabetes.tsv"))
