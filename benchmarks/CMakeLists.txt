@@ -15,7 +15,7 @@ target_link_libraries(native_peers PRIVATE linreg::linreg ${OPENBLAS} ${GSL})
 
 add_executable(bench main.cpp fit.cpp)
 if(NOT LINREG_BENCH_AVX2)
-  target_sources(bench PRIVATE survey.cpp textbook.cpp models.cpp scale.cpp accuracy.cpp)
+  target_sources(bench PRIVATE survey.cpp textbook.cpp models.cpp costs.cpp scale.cpp accuracy.cpp)
 endif()
 target_compile_definitions(bench PRIVATE NDEBUG LINREG_PEERS_PREFIX="${LINREG_PEERS_PREFIX}"
   LINREG_SOURCE_DIR="${PROJECT_SOURCE_DIR}" LINREG_REFERENCE_DATA="${LINREG_REFERENCE_DATA}"

@@ -195,6 +195,7 @@ void textbook_section();
 void statistics_section();
 void curves_section();
 void objectives_section();
+void costs_section();
 void scale_section();
 void files_section();
 void memory_section();

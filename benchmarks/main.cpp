@@ -15,6 +15,7 @@ int main(int argc, char** argv) {
       {"statistics", bench::statistics_section},
       {"curves", bench::curves_section},
       {"objectives", bench::objectives_section},
+      {"costs", bench::costs_section},
       {"scale", bench::scale_section},
       {"files", bench::files_section},
       {"memory", bench::memory_section},

@@ -1,10 +1,9 @@
 // Streams, rolling windows, sparse and wide problems, files, and how time and memory grow.
-#include <malloc.h>
-
 #include <Eigen/SparseCore>
 #include <linreg/io/table.hpp>
 #include <linreg/linreg.hpp>
 
+#include "memory.hpp"
 #include "peers.hpp"
 
 namespace bench {
@@ -76,26 +75,6 @@ double sum_of_numbers(const std::string& text) {
           at = std::from_chars(at + 1, end, value).ptr;
         return sum;
       });
-}
-
-double status_megabytes(const std::string& field) {
-  std::ifstream status("/proc/self/status");
-  for (std::string word; status >> word;) {
-    if (double kilobytes = 0; word == field && status >> kilobytes) return kilobytes / 1024;
-  }
-  throw linreg::Error("cannot read " + field);
-}
-
-/// The time, and the most resident memory beyond what was in use before.
-std::string cost_of(const auto& work) {
-  malloc_trim(0);
-  std::ofstream("/proc/self/clear_refs") << "5";  // resets the peak
-  const double before = status_megabytes("VmRSS:");
-  const auto start = std::chrono::steady_clock::now();
-  keep(work());
-  const double seconds = seconds_since(start);
-  return concat(duration(seconds), ", ",
-                std::max(0L, std::lround(status_megabytes("VmHWM:") - before)), " MB");
 }
 
 }  // namespace
