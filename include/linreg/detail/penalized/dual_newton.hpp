@@ -48,10 +48,13 @@ class DualNewton {
       return (correlations - correlations.cwiseMin(l1).cwiseMax(-l1)).cwiseProduct(inverse_l2);
     };
 
+    // Residuals that shrink with the penalty keep β where it was.
+    if (penalty_ > 0) residual_ *= penalty / penalty_;
+    penalty_ = penalty;
+    correlations_ = z_.transpose_times(residual_);  // afresh, since the steps only update them
     Vector<Double> multipliers = Vector<Double>::Zero(std::ssize(unpenalised_));
     for (int step = 0; step < most_steps; ++step) {
-      const Vector<Double> correlations = z_.transpose_times(residual_);
-      Vector<Double> beta = beta_at(correlations);
+      Vector<Double> beta = beta_at(correlations_);
       update_products(beta);
       beta(unpenalised_) = multipliers;
       const Vector<Double> shortfall = y - z_.times(beta) - residual_;
@@ -59,12 +62,13 @@ class DualNewton {
 
       const Vector<Double> direction = newton_step(shortfall, ridge, multipliers);
       const Vector<Double> change = z_.transpose_times(direction);
-      const Vector<Double> start = beta_at(correlations);
+      const Vector<Double> start = beta_at(correlations_);
       const double length = step_length([&](double t) {
         return t * direction.squaredNorm() - direction.dot(shortfall) +
-               change.dot(beta_at(correlations + t * change) - start);
+               change.dot(beta_at(correlations_ + t * change) - start);
       });
       residual_ += length * direction;
+      correlations_ += length * change;
     }
     return std::nullopt;
   }
@@ -116,6 +120,8 @@ class DualNewton {
   const NetWeights<Double>& weights_;
   Execution execution_;
   Vector<Double> residual_;
+  Vector<Double> correlations_;  ///< Zᵀr
+  double penalty_ = 0;
   std::vector<Index> unpenalised_;
   std::vector<bool> in_products_;
   Matrix<Double> products_;

@@ -119,8 +119,14 @@ Vector<Real> errors_by_refitting(const Dataset& data, const Vector<Real>& weight
                                  const std::vector<Index>& fold_of, Index folds,
                                  const Vector<Real>& penalties, const LassoShape& shape,
                                  bool intercept, Real y_sd, Execution execution) {
-  Vector<Real> errors = Vector<Real>::Zero(penalties.size());
-  for (Index fold = 0; fold < folds && y_sd > 0; ++fold) {
+  // Each fold at work holds a copy of X, so they share the threads only while that is small.
+  constexpr Index most_copied = Index{1} << 23;
+  const Index size = data.rows * data.predictors;
+  const int team =
+      size <= most_copied ? execution.team(folds, static_cast<double>(penalties.size() * size)) : 1;
+  if (team > 1) execution.threads = 1;
+  Matrix<Real> errors = Matrix<Real>::Zero(penalties.size(), folds);
+  parallel_for(team, y_sd > 0 ? folds : 0, [&](Index fold) {
     Vector<Real> training = weights;
     Matrix<Real> held(data.width(), std::count(fold_of.begin(), fold_of.end(), fold));
     for (Index i = 0, k = 0; i < data.rows; ++i) {
@@ -138,10 +144,10 @@ Vector<Real> errors_by_refitting(const Dataset& data, const Vector<Real>& weight
                                  (function.level - solver.units().centre(data.predictors));
       subtract_sparse_product(execution.isa, view_of(held_x), function.slopes().data(),
                               residual.data());
-      errors(l) += (residual / y_sd).cwiseAbs2().dot(held.row(0));
+      errors(l, fold) = (residual / y_sd).cwiseAbs2().dot(held.row(0));
     }
-  }
-  return errors / weights.sum();
+  });
+  return errors.rowwise().sum() / weights.sum();
 }
 
 }  // namespace linreg::detail

@@ -83,10 +83,17 @@ class HuberIteration {
     double next = bend_;
     if (at_minimum || (length == 1 && steps_ < eager_steps))
       next = next_bend(at_minimum, ahead.largest_move);
-    if (next <= collapse_margin * noise_) next = 0;
-    const double allowed = tolerance * scale();
-    converged_ = next == 0 || (at_minimum && ahead.largest_move <= allowed &&
-                               std::abs(next - bend_) <= threshold_ * allowed + noise_);
+    // Which rows belong within the bend must be settled while rounding still lets that be seen.
+    if (!at_minimum) next = std::max(next, std::min(bend_, clear_bend * noise_));
+    if (at_minimum && next <= clear_bend * noise_ && ends_at_zero()) next = 0;
+
+    constexpr double step_rounding = 1e-8;  // of the scale, at the least damping
+    const double move =
+        std::max(ahead.largest_move, (std::abs(next - bend_) - noise_) / threshold_);
+    const bool stalled = move <= step_rounding * scale() && move > last_move_ / 2;
+    last_move_ = move;
+    converged_ =
+        next <= blurred_bend * noise_ || (at_minimum && (move <= tolerance * scale() || stalled));
 
     add(affine_of<Double>(line, 0), length);
     add(affine_of<Double>(line, 1), length * next);
@@ -101,8 +108,9 @@ class HuberIteration {
   static constexpr double least_damping = 1e-6;
   /// A residual's rounding error, as a share of its terms.
   static constexpr double residual_rounding = 4e-15;
-  /// A bend within this many rounding errors of zero is zero.
-  static constexpr double collapse_margin = 8;
+  /// In such errors: a bend that rounding hides the rest of, and one that it does not blur at all.
+  static constexpr double blurred_bend = 100;
+  static constexpr double clear_bend = 1e6;
 
   double median(const auto& value) const {
     return weighted_quantile(
@@ -197,7 +205,9 @@ class HuberIteration {
         const bool within = std::abs(before) <= bend_;
         const double across =
             within ? std::abs(after) - bend : bend - (before > 0 ? after : -after);
-        found.crossings += across > on_the_bend * bend_ + noise_at(i) ? 1 : 0;
+        // The damping is all that held back a row that flees this far.
+        const bool flees = !within && std::abs(after) > 2 * std::abs(before);
+        found.crossings += across > on_the_bend * bend_ + noise_at(i) || flees ? 1 : 0;
         found.largest_move =
             std::max(found.largest_move, within ? std::abs(after - before) - noise_at(i) : 0);
       }
@@ -217,10 +227,17 @@ class HuberIteration {
     });
   }
 
+  /// Whether the line goes on to a bend of zero, where it fits most of the weight exactly.
+  bool ends_at_zero() const {
+    return survey(0).crossings == 0 &&
+           bend_of([&](Index i) { return residual_on_line(i, 0); }) <= blurred_bend * noise_;
+  }
+
   /// The nearest bend along the line that its own residuals call for, or the end of a safe move.
   double next_bend(bool at_minimum, double largest_move) {
     constexpr double longest_move = 8;          // as a ratio, where rows cross on the way
-    constexpr double longest_clear_move = 1e3;  // and where none does
+    constexpr double longest_clear_move = 1e3;  // and where few do
+    constexpr Index rows_per_crossing = 20;
     constexpr double root_share = 1e-3;
     const auto excess = [&](double bend) {
       return bend_of([&](Index i) { return residual_on_line(i, bend); }) - bend;
@@ -234,7 +251,8 @@ class HuberIteration {
     const double limit = rising ? bend_ * longest_move : bend_ / longest_move;
     FunctionPoint last = start;
     double found = limit;
-    for (double move = 2 * start.value; last.x != limit; move *= longest_move) {
+    for (double move = collapsing_ ? -bend_ : 2 * start.value; last.x != limit;
+         move *= longest_move) {
       const double probe = std::abs(move) < std::abs(limit - bend_) ? bend_ + move : limit;
       const FunctionPoint point{probe, excess(probe)};
       if ((point.value > 0) != rising) {
@@ -244,9 +262,14 @@ class HuberIteration {
       last = point;
     }
     const double far = bend_ / longest_clear_move;
-    if (!rising && found == limit && survey(far).crossings == 0 && excess(far) < 0) found = far;
-    const bool bracketed = found >= below_ && found <= above_;
-    return bracketed ? found : std::sqrt(bend_) * std::sqrt(rising ? above_ : below_);
+    collapsing_ = !rising && found == limit;
+    if (collapsing_ && survey(far).crossings <= data_.rows / rows_per_crossing && excess(far) < 0)
+      found = far;
+    // A move that would hardly narrow the bracket gives way to bisection, or two could alternate.
+    constexpr double most_share = 0.9;
+    const double end = rising ? above_ : below_;
+    const double furthest = std::pow(bend_, 1 - most_share) * std::pow(end, most_share);
+    return (found < furthest) == rising ? found : std::sqrt(bend_) * std::sqrt(end);
   }
 
   /// The centre follows the rows that count, or gross outliers would take the others' digits.
@@ -281,7 +304,9 @@ class HuberIteration {
   double below_ = 0;  ///< the solution's bend is between these
   double above_ = std::numeric_limits<double>::max();
   double damping_ = 1e-2;
+  double last_move_ = std::numeric_limits<double>::max();
   Index steps_ = 0;
+  bool collapsing_ = false;  ///< whether the last move found no bend that would do
   bool converged_ = false;
 };
 
