@@ -59,11 +59,13 @@ using Words = std::vector<std::string>;
 bool mentions(std::string_view name, const Words& stems) {
   const auto is_lower = [](char c) { return c >= 'a' && c <= 'z'; };
   const auto is_upper = [](char c) { return c >= 'A' && c <= 'Z'; };
+  std::string lowered(name);
+  for (char& c : lowered) c = is_upper(c) ? static_cast<char>(c - 'A' + 'a') : c;
   for (std::size_t at = 0; at < name.size(); ++at) {
     if (at > 0 && (is_upper(name[at - 1]) || (is_lower(name[at - 1]) && !is_upper(name[at]))))
       continue;
     for (const std::string& stem : stems) {
-      if (linreg::detail::same_letters(name.substr(at, stem.size()), stem)) return true;
+      if (lowered.compare(at, stem.size(), stem) == 0) return true;
     }
   }
   return false;
@@ -93,7 +95,7 @@ Series read_series(const Arguments& arguments) {
   const Index load =
       find_column(table, arguments.load, {Words{"load", "demand"}, Words{"peak"}}, 2, "load");
   const auto name_of = [&](Index j) {
-    return linreg::detail::quoted_cell(table.names()[static_cast<std::size_t>(j)]);
+    return example::in_quotes(table.names()[static_cast<std::size_t>(j)]);
   };
   std::cout << "Columns: date " << name_of(date) << ", temperature " << name_of(temperature)
             << ", load " << name_of(load) << "\n";

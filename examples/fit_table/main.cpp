@@ -106,11 +106,7 @@ void fit_by_other_method(const Arguments& arguments, Rows rows, const Layout& la
   std::cout << "Method: " << arguments.method << ", on " << rows.y.size() << " rows\n";
   const linreg::Pipeline pipeline(
       features, fit_in_memory(features.transform(rows.x), rows.y, rows.weights, arguments));
-  example::show("(Intercept)", example::text(pipeline.model().intercept()));
-  Index j = 0;
-  for (const std::string& name : features.names())
-    example::show(linreg::detail::printable(name),
-                  example::text(pipeline.model().coefficients()(j++)));
+  std::cout << pipeline;
   example::show("RMSE on these rows",
                 example::text(linreg::rmse(rows.y, pipeline.predict(rows.x))));
   deliver(pipeline, rows, arguments);

@@ -10,13 +10,9 @@ namespace fit_table {
 
 inline Layout layout_for(const linreg::Features& features, const linreg::Table& table) {
   Layout layout;
-  for (const std::string& name : features.input_names())
-    layout.inputs.push_back({name, table.position(name)});
-  for (const linreg::Term& term : features.terms()) {
-    for (const auto& factor : term.factors) {
-      Input& input = layout.inputs[static_cast<std::size_t>(factor.columns[0])];
-      if (!factor.labels.empty()) input = {input.name, input.position, true, factor.labels};
-    }
+  for (const std::string& name : features.input_names()) {
+    const std::vector<std::string> levels = features.levels(layout.inputs.size());
+    layout.inputs.push_back({name, table.position(name), !levels.empty(), levels});
   }
   return layout;
 }
@@ -48,7 +44,7 @@ void predict_with(const linreg::Pipeline<Model>& pipeline, const Arguments& argu
     linreg::Interval<double> found{pipeline.predict(rows.x), {}, {}};
     bool with_interval = false;
     if constexpr (has_interval) {
-      with_interval = layout.weights || !pipeline.model().factor().weighted;
+      with_interval = layout.weights || !pipeline.model().weighted();
       if (with_interval)
         found = layout.weights ? linreg::prediction_interval(pipeline, rows.x, rows.weights)
                                : linreg::prediction_interval(pipeline, rows.x);
@@ -58,9 +54,9 @@ void predict_with(const linreg::Pipeline<Model>& pipeline, const Arguments& argu
                                        : "row,prediction\n";
     Index i = 0;
     for (const Index number : complete_rows(chunk, layout, rows_before)) {
-      text += linreg::detail::concat(number, ",", found.fitted(i));
-      text += with_interval ? linreg::detail::concat(",", found.lower(i), ",", found.upper(i), "\n")
-                            : "\n";
+      text += example::joined(number, ",", found.fitted(i));
+      text +=
+          with_interval ? example::joined(",", found.lower(i), ",", found.upper(i), "\n") : "\n";
       ++i;
     }
     std::cout << text;

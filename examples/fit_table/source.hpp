@@ -109,8 +109,8 @@ inline Layout choose_layout(const Arguments& arguments, const linreg::Table& hea
       throw linreg::InvalidInput("the target, " + name_of(j) + ", cannot also be a feature");
     if (std::ranges::count(layout.inputs, j, &Input::position) > 0) return;
     if (!arguments.save.empty() && std::ranges::count(head.names(), name_of(j)) > 1) {
-      linreg::detail::fail("several columns are named ", linreg::detail::quoted_cell(name_of(j)),
-                           ", and a saved model finds its columns by name");
+      throw linreg::InvalidInput("several columns are named " + example::in_quotes(name_of(j)) +
+                                 ", and a saved model finds its columns by name");
     }
     layout.inputs.push_back({name_of(j), j, std::ranges::count(categories, j) > 0});
   };
@@ -119,8 +119,8 @@ inline Layout choose_layout(const Arguments& arguments, const linreg::Table& hea
     const Index j = find_column(head, name);
     if (std::ranges::count(categories, j) == 0 && !head.is_numeric(j) &&
         head.drop_missing({j}).rows() > 0) {
-      linreg::detail::fail("column ", linreg::detail::quoted_cell(name_of(j)),
-                           " holds text; name it in --categories too");
+      throw linreg::InvalidInput("column " + example::in_quotes(name_of(j)) +
+                                 " holds text; name it in --categories too");
     }
     use(j);
   }
@@ -131,7 +131,7 @@ inline Layout choose_layout(const Arguments& arguments, const linreg::Table& hea
     if (!labels && head.is_numeric(j)) {
       use(j);
     } else {
-      std::cout << "Left out " << linreg::detail::quoted_cell(name_of(j))
+      std::cout << "Left out " << example::in_quotes(name_of(j))
                 << (labels ? ": row labels.\n" : ": not numbers (see --categories).\n");
     }
   }

@@ -13,6 +13,8 @@
 #include "linreg/base/errors.hpp"
 #include "linreg/core/types.hpp"
 
+#include "text.hpp"
+
 namespace example {
 
 using Values = linreg::Vector<double>;
@@ -64,13 +66,12 @@ class Plot {
     data_ += "$grid << END\n";
     for (linreg::Index i = 0; i < x.size(); ++i) {
       for (linreg::Index j = 0; j < y.size(); ++j)
-        data_ += linreg::detail::concat(x(i), " ", y(j), " ", z(i, j), "\n");
+        data_ += joined(x(i), " ", y(j), " ", z(i, j), "\n");
       data_ += "\n";
     }
     data_ += "END\nset contour\nunset surface\nset cntrparam levels discrete ";
     for (int k = 1; k <= 11; ++k)
-      data_ += linreg::detail::concat(k > 1 ? "," : "",
-                                      z.minCoeff() + std::ldexp(z.maxCoeff() - z.minCoeff(), -k));
+      data_ += joined(k > 1 ? "," : "", z.minCoeff() + std::ldexp(z.maxCoeff() - z.minCoeff(), -k));
     data_ += "\nset table $contours\nsplot $grid\nunset table\n";
     series_.push_back("$contours with lines lc rgb '#9aa5b1' title " + gnuplot_string(label));
     return *this;
@@ -85,7 +86,7 @@ class Plot {
     int index = 0;
     for (const char* colour : {"0072b2", "d55e00", "009e73", "cc79a7", "e69f00", "56b4e9", "444444",
                                "882255", "999933", "332288"}) {
-      text += linreg::detail::concat("set linetype ", ++index, " lc rgb '#", colour, "'\n");
+      text += joined("set linetype ", ++index, " lc rgb '#", colour, "'\n");
     }
     // An absolute path cannot start with the | that would make gnuplot run it.
     text += data_ + settings_ + "set output " +
@@ -98,16 +99,15 @@ class Plot {
  private:
   Plot& add(const std::vector<Values>& columns, const std::string& label,
             const std::string& style) {
-    const std::string name = linreg::detail::concat("$series", series_.size());
+    const std::string name = joined("$series", series_.size());
     data_ += name + " << END\n";
     for (linreg::Index i = 0; i < columns[0].size(); ++i) {
-      for (const Values& column : columns) data_ += linreg::detail::concat(column(i), " ");
+      for (const Values& column : columns) data_ += joined(column(i), " ");
       data_ += "\n";
     }
     data_ += "END\n";
-    series_.push_back(
-        linreg::detail::concat(name, columns.size() == 2 ? " using 1:2" : " using 1:2:3", " with ",
-                               style, " lt ", ++colours_, " title ", gnuplot_string(label)));
+    series_.push_back(joined(name, columns.size() == 2 ? " using 1:2" : " using 1:2:3", " with ",
+                             style, " lt ", ++colours_, " title ", gnuplot_string(label)));
     return *this;
   }
 

@@ -46,10 +46,6 @@ struct Folders {
   }
 };
 
-inline std::string text(double value, int digits = 6) {
-  return linreg::detail::number_text(value, digits);
-}
-
 inline std::string text(const Values& values, int digits = 6) {
   std::string result;
   for (const double value : values) result += (result.empty() ? "(" : ", ") + text(value, digits);

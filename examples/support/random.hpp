@@ -5,16 +5,16 @@
 #include <cstdint>
 #include <numbers>
 
-#include "linreg/core/folds.hpp"
+#include "linreg/core/types.hpp"
 
 namespace example {
 
 class Random {
  public:
-  explicit Random(std::uint64_t seed) : seed_(linreg::detail::random_bits(seed, 0)) {}
+  explicit Random(std::uint64_t seed) : state_(seed) { state_ = next(); }
 
   double uniform(double from = 0, double to = 1) {
-    return from + (to - from) * linreg::detail::random_fraction(seed_, drawn_++);
+    return from + (to - from) * (static_cast<double>(next() >> 11) * 0x1p-53);
   }
   linreg::Index below(linreg::Index count) {
     return static_cast<linreg::Index>(uniform() * static_cast<double>(count));
@@ -50,8 +50,15 @@ class Random {
   }
 
  private:
-  std::uint64_t seed_;
-  linreg::Index drawn_ = 0;
+  /// SplitMix64.
+  std::uint64_t next() {
+    state_ += 0x9E37'79B9'7F4A'7C15;
+    const std::uint64_t once = (state_ ^ (state_ >> 30)) * 0xBF58'476D'1CE4'E5B9;
+    const std::uint64_t twice = (once ^ (once >> 27)) * 0x94D0'49BB'1331'11EB;
+    return twice ^ (twice >> 31);
+  }
+
+  std::uint64_t state_;
 };
 
 }  // namespace example

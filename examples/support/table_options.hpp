@@ -3,20 +3,25 @@
 
 #include <CLI/CLI.hpp>
 #include <linreg/io/table.hpp>
-#include <optional>
+#include <sstream>
 #include <string>
 #include <vector>
+
+#include "text.hpp"
 
 namespace example {
 
 inline void declare_missing(const std::string& code, linreg::TableOptions& options) {
-  if (std::ranges::none_of(code, linreg::detail::is_digit))
-    return options.missing_texts.push_back(code);
-  const std::optional<double> number = linreg::detail::DecimalMark{}.read(code);
-  if (!number)
+  if (std::ranges::none_of(code, is_digit)) return options.missing_texts.push_back(code);
+  // Read as a cell would be, in any of the spellings that a table may have.
+  std::istringstream cell("code\n" + code);
+  try {
+    options.missing.push_back(
+        linreg::read_table(cell, {.separator = '|', .header = true}).column(0).sum());
+  } catch (const linreg::InvalidInput&) {
     throw CLI::ValidationError("--missing",
                                code + " is not one clear number; give the option once for each");
-  options.missing.push_back(*number);
+  }
 }
 
 inline void add_table_options(CLI::App& app, linreg::TableOptions& options) {
@@ -69,8 +74,7 @@ inline void add_table_options(CLI::App& app, linreg::TableOptions& options) {
 
 /// A column by its name or, failing that, by its position.
 inline linreg::Index find_column(const linreg::Table& table, const std::string& name) {
-  const bool is_number =
-      !name.empty() && name.size() < 8 && std::ranges::all_of(name, linreg::detail::is_digit);
+  const bool is_number = !name.empty() && name.size() < 8 && std::ranges::all_of(name, is_digit);
   return is_number && std::ranges::count(table.names(), name) == 0 ? table.position(std::stoi(name))
                                                                    : table.position(name);
 }

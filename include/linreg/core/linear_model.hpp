@@ -70,7 +70,8 @@ class LinearModel : public LinearFunction<Scalar> {
         variation_(variation) {}
 
   const FitReport& report() const { return report_; }
-
+  /// Whether it was fitted with weights, so that a prediction interval needs the new rows' too.
+  bool weighted() const { return factor_.weighted; }
   const detail::DesignFactor& factor() const { return factor_; }
   const detail::Variation& variation() const { return variation_; }
 

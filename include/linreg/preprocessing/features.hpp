@@ -39,6 +39,20 @@ class Features {
   const std::vector<std::string>& input_names() const { return inputs_; }
   const std::vector<Term>& terms() const { return terms_; }
   Index columns() const { return std::ssize(names_); }
+  /// The labels of the codes 0, 1, 2, … of input column j, as `Table::codes` takes them. Empty
+  /// unless a `one_hot` term was given such labels.
+  template <detail::Deferred Double = double>
+  std::vector<std::string> levels(Integer j) const {
+    detail::check_input(j, inputs_);
+    for (const Term& term : terms_) {
+      for (const detail::Basis& factor : term.factors) {
+        const auto* const one_hot = std::get_if<detail::Always<detail::OneHot, Double>>(&factor);
+        if (one_hot != nullptr && one_hot->column == j && one_hot->has_codes())
+          return one_hot->labels;
+      }
+    }
+    return {};
+  }
 
   /// The features of any rows. Columns of X that no term uses are not read.
   template <DenseData Data>

@@ -30,6 +30,9 @@ class Pipeline {
   const Features& features() const { return features_; }
   const Model& model() const { return model_; }
 
+  /// The labels of input column j's codes; see `Features::levels`.
+  std::vector<std::string> levels(Integer j) const { return features_.levels(j); }
+
   /// Predictions from raw rows; from one row, such as `X.row(i)`, one prediction.
   template <DenseData Data>
   auto predict(const Data& X) const {
