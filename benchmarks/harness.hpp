@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "../examples/support/random.hpp"
-#include "linreg/base/errors.hpp"
+#include "linreg/core/errors.hpp"
 
 namespace bench {
 

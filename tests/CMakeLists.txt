@@ -35,8 +35,8 @@ function(add_group group)
   endforeach()
 endfunction()
 
-add_group(kernels base/double_word kernels/cross_products kernels/vector_kernels numeric/numeric
-  core/loss core/folds preprocessing/transforms)
+add_group(kernels detail/math/double_word detail/math/numeric detail/kernels/cross_products detail/kernels/vector_kernels
+  core/loss analysis/folds preprocessing/transforms)
 add_group(fits core/moments solvers/accuracy solvers/fit solvers/descent solvers/polynomial
   solvers/local solvers/rolling)
 add_group(objectives solvers/penalized solvers/objectives solvers/iterative laws/solver_laws io/json)

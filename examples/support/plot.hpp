@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "linreg/base/errors.hpp"
+#include "linreg/core/errors.hpp"
 #include "linreg/core/types.hpp"
 
 #include "text.hpp"

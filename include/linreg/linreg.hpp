@@ -7,12 +7,12 @@
 
 #include "linreg/analysis/cross_validation.hpp"
 #include "linreg/analysis/diagnostics.hpp"
+#include "linreg/analysis/folds.hpp"
 #include "linreg/analysis/intervals.hpp"
 #include "linreg/analysis/metrics.hpp"
 #include "linreg/analysis/robust_errors.hpp"
 #include "linreg/analysis/select_degree.hpp"
 #include "linreg/analysis/summary.hpp"
-#include "linreg/core/folds.hpp"
 #include "linreg/core/loss.hpp"
 #include "linreg/core/moments.hpp"
 #include "linreg/preprocessing/bias.hpp"

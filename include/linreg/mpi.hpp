@@ -10,8 +10,8 @@
 #include <array>
 #include <vector>
 
-#include "linreg/core/flat_sums.hpp"
 #include "linreg/core/moments.hpp"
+#include "linreg/detail/moments/flat_sums.hpp"
 
 namespace linreg {
 namespace detail {

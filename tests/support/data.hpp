@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "../../examples/support/random.hpp"
-#include "linreg/kernels/dispatch.hpp"
+#include "linreg/detail/simd/dispatch.hpp"
 
 namespace linreg::test {
 

@@ -5,9 +5,9 @@
 #include <concepts>
 #include <vector>
 
+#include "linreg/analysis/folds.hpp"
 #include "linreg/analysis/metrics.hpp"
-#include "linreg/core/folds.hpp"
-#include "linreg/core/with_dataset.hpp"
+#include "linreg/detail/data/with_dataset.hpp"
 
 namespace linreg {
 

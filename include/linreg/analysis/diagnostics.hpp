@@ -4,8 +4,8 @@
 #include <cmath>
 #include <vector>
 
-#include "linreg/analysis/inference.hpp"
-#include "linreg/core/projection.hpp"
+#include "linreg/detail/inference/models.hpp"
+#include "linreg/detail/kernels/projection.hpp"
 
 namespace linreg {
 

@@ -7,9 +7,9 @@
 #include <initializer_list>
 #include <optional>
 
-#include "linreg/analysis/inference.hpp"
-#include "linreg/core/projection.hpp"
-#include "linreg/numeric/distributions.hpp"
+#include "linreg/detail/inference/models.hpp"
+#include "linreg/detail/kernels/projection.hpp"
+#include "linreg/detail/math/distributions.hpp"
 
 namespace linreg {
 

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "linreg/core/column_spread.hpp"
-#include "linreg/core/input.hpp"
+#include "linreg/detail/data/input.hpp"
+#include "linreg/detail/moments/column_spread.hpp"
 
 namespace linreg {
 namespace detail {

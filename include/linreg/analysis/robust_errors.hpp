@@ -7,9 +7,9 @@
 #include <span>
 #include <vector>
 
-#include "linreg/analysis/sandwich.hpp"
 #include "linreg/analysis/summary.hpp"
-#include "linreg/numeric/elimination.hpp"
+#include "linreg/detail/inference/sandwich.hpp"
+#include "linreg/detail/least_squares/elimination.hpp"
 
 namespace linreg {
 namespace detail {

@@ -4,7 +4,7 @@
 // pass give every degree's residuals r and leverages h, and the held-out error is r / (1 − h).
 #pragma once
 
-#include "linreg/core/projection.hpp"
+#include "linreg/detail/kernels/projection.hpp"
 #include "linreg/solvers/polynomial.hpp"
 
 namespace linreg {

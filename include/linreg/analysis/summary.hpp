@@ -7,10 +7,10 @@
 #include <numbers>
 #include <utility>
 
-#include "linreg/analysis/inference.hpp"
 #include "linreg/analysis/summary_table.hpp"
+#include "linreg/detail/inference/models.hpp"
 #include "linreg/detail/kernels/matrix_product.hpp"
-#include "linreg/numeric/distributions.hpp"
+#include "linreg/detail/math/distributions.hpp"
 
 namespace linreg {
 

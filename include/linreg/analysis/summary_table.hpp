@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "linreg/base/errors.hpp"
-#include "linreg/base/floating_point.hpp"
+#include "linreg/core/errors.hpp"
 #include "linreg/core/types.hpp"
+#include "linreg/detail/base/floating_point.hpp"
 
 namespace linreg {
 

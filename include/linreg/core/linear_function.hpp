@@ -8,9 +8,9 @@
 #include <initializer_list>
 #include <utility>
 
-#include "linreg/core/checks.hpp"
-#include "linreg/core/input.hpp"
-#include "linreg/kernels/sweep.hpp"
+#include "linreg/detail/data/checks.hpp"
+#include "linreg/detail/data/input.hpp"
+#include "linreg/detail/kernels/sweep.hpp"
 
 namespace linreg {
 namespace detail {

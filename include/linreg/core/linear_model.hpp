@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "linreg/core/linear_function.hpp"
-#include "linreg/kernels/split.hpp"
+#include "linreg/detail/kernels/panel_words.hpp"
 
 namespace linreg {
 

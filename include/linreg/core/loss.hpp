@@ -4,10 +4,10 @@
 
 #include <cmath>
 
-#include "linreg/core/checks.hpp"
-#include "linreg/core/input.hpp"
-#include "linreg/kernels/elementwise.hpp"
-#include "linreg/kernels/sweep.hpp"
+#include "linreg/detail/data/checks.hpp"
+#include "linreg/detail/data/input.hpp"
+#include "linreg/detail/kernels/elementwise.hpp"
+#include "linreg/detail/kernels/sweep.hpp"
 
 namespace linreg {
 namespace detail {

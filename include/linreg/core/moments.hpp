@@ -9,9 +9,9 @@
 #include <span>
 #include <utility>
 
-#include "linreg/core/measure.hpp"
-#include "linreg/core/merge.hpp"
-#include "linreg/core/with_dataset.hpp"
+#include "linreg/detail/data/with_dataset.hpp"
+#include "linreg/detail/moments/measure.hpp"
+#include "linreg/detail/moments/merge.hpp"
 
 namespace linreg {
 

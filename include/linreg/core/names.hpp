@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "linreg/base/errors.hpp"
-#include "linreg/kernels/view.hpp"
+#include "linreg/core/errors.hpp"
+#include "linreg/detail/base/view.hpp"
 
 namespace linreg {
 

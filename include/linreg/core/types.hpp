@@ -7,7 +7,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "linreg/kernels/view.hpp"
+#include "linreg/detail/base/view.hpp"
 
 namespace Eigen {
 struct Sparse;

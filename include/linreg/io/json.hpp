@@ -6,9 +6,9 @@
 #include <fstream>
 #include <string>
 
-#include "linreg/io/json/models.hpp"
-#include "linreg/io/json/preprocessing.hpp"
-#include "linreg/io/json/replace_file.hpp"
+#include "linreg/detail/json/models.hpp"
+#include "linreg/detail/json/preprocessing.hpp"
+#include "linreg/detail/json/replace_file.hpp"
 
 namespace linreg {
 

@@ -12,9 +12,9 @@
 #include <optional>
 #include <utility>
 
-#include "linreg/core/checks.hpp"
-#include "linreg/io/table/table.hpp"
-#include "linreg/io/table/totals.hpp"
+#include "linreg/detail/data/checks.hpp"
+#include "linreg/detail/table/cells.hpp"
+#include "linreg/detail/table/totals.hpp"
 
 namespace linreg {
 

@@ -1,10 +1,10 @@
 // The design matrix of the textbook, [1 X]. `fit` needs none: it has its own intercept.
 #pragma once
 
-#include "linreg/core/checks.hpp"
-#include "linreg/core/input.hpp"
-#include "linreg/kernels/elementwise.hpp"
-#include "linreg/kernels/threads.hpp"
+#include "linreg/detail/data/checks.hpp"
+#include "linreg/detail/data/input.hpp"
+#include "linreg/detail/kernels/elementwise.hpp"
+#include "linreg/detail/simd/threads.hpp"
 
 namespace linreg {
 

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <vector>
 
-#include "linreg/core/checks.hpp"
-#include "linreg/core/input.hpp"
+#include "linreg/detail/data/checks.hpp"
+#include "linreg/detail/data/input.hpp"
 #include "linreg/detail/features/monomials.hpp"
-#include "linreg/kernels/elementwise.hpp"
-#include "linreg/kernels/threads.hpp"
+#include "linreg/detail/kernels/elementwise.hpp"
+#include "linreg/detail/simd/threads.hpp"
 
 namespace linreg {
 

@@ -5,8 +5,8 @@
 
 #include <utility>
 
-#include "linreg/core/column_spread.hpp"
-#include "linreg/kernels/elementwise.hpp"
+#include "linreg/detail/kernels/elementwise.hpp"
+#include "linreg/detail/moments/column_spread.hpp"
 
 namespace linreg {
 

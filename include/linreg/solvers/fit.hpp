@@ -13,8 +13,8 @@
 #include <vector>
 
 #include "linreg/core/moments.hpp"
-#include "linreg/core/with_dataset.hpp"
-#include "linreg/solvers/dual.hpp"
+#include "linreg/detail/data/with_dataset.hpp"
+#include "linreg/detail/least_squares/dual.hpp"
 
 namespace linreg {
 

@@ -10,12 +10,12 @@
 #include <utility>
 #include <vector>
 
-#include "linreg/core/checks.hpp"
-#include "linreg/core/input.hpp"
+#include "linreg/detail/curves/local_smoother.hpp"
+#include "linreg/detail/data/checks.hpp"
+#include "linreg/detail/data/input.hpp"
 #include "linreg/detail/data/ties.hpp"
-#include "linreg/kernels/lines.hpp"
-#include "linreg/numeric/selection.hpp"
-#include "linreg/solvers/local_smoother.hpp"
+#include "linreg/detail/kernels/lines.hpp"
+#include "linreg/detail/math/order_statistics.hpp"
 
 namespace linreg {
 

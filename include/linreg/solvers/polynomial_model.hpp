@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "linreg/core/linear_model.hpp"
-#include "linreg/solvers/newton_basis.hpp"
+#include "linreg/detail/curves/newton_basis.hpp"
 
 namespace linreg {
 

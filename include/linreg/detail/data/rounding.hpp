@@ -7,7 +7,7 @@
 #include <limits>
 #include <vector>
 
-#include "linreg/kernels/packer.hpp"
+#include "linreg/detail/kernels/packer.hpp"
 
 namespace linreg::detail {
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "linreg/base/errors.hpp"
+#include "linreg/core/errors.hpp"
 #include "linreg/core/types.hpp"
 #include "linreg/detail/data/rounding.hpp"
 

@@ -8,11 +8,11 @@
 #include <algorithm>
 #include <concepts>
 
-#include "linreg/core/column_spread.hpp"
-#include "linreg/core/with_dataset.hpp"
+#include "linreg/detail/data/with_dataset.hpp"
+#include "linreg/detail/kernels/subtract_rows.hpp"
+#include "linreg/detail/kernels/sweep.hpp"
 #include "linreg/detail/math/word_vector.hpp"
-#include "linreg/kernels/subtract_rows.hpp"
-#include "linreg/kernels/sweep.hpp"
+#include "linreg/detail/moments/column_spread.hpp"
 
 namespace linreg::detail {
 

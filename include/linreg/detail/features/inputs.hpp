@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "linreg/core/checks.hpp"
+#include "linreg/detail/data/checks.hpp"
 #include "linreg/detail/data/ties.hpp"
 
 namespace linreg::detail {

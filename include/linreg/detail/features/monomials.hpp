@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "linreg/core/column_spread.hpp"
 #include "linreg/detail/features/inputs.hpp"
-#include "linreg/kernels/elementwise.hpp"
+#include "linreg/detail/kernels/elementwise.hpp"
+#include "linreg/detail/moments/column_spread.hpp"
 
 namespace linreg::detail {
 

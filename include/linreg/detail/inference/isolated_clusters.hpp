@@ -10,8 +10,8 @@
 #include <span>
 #include <vector>
 
-#include "linreg/core/projection.hpp"
 #include "linreg/detail/kernels/matrix_product.hpp"
+#include "linreg/detail/kernels/projection.hpp"
 #include "linreg/detail/least_squares/symmetric_solver.hpp"
 
 namespace linreg::detail {

@@ -7,9 +7,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "linreg/core/standardized.hpp"
 #include "linreg/detail/iterative/dense_operator.hpp"
 #include "linreg/detail/math/conjugate_directions.hpp"
+#include "linreg/detail/moments/correlations.hpp"
 
 namespace linreg::detail {
 

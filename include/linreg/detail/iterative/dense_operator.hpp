@@ -5,9 +5,9 @@
 //   moments()                    the sums that a direct fit needs.
 #pragma once
 
-#include "linreg/core/column_spread.hpp"
-#include "linreg/core/with_dataset.hpp"
-#include "linreg/kernels/sweep.hpp"
+#include "linreg/detail/data/with_dataset.hpp"
+#include "linreg/detail/kernels/sweep.hpp"
+#include "linreg/detail/moments/column_spread.hpp"
 
 namespace linreg::detail {
 

@@ -12,8 +12,8 @@
 #include <utility>
 #include <vector>
 
-#include "linreg/core/merge.hpp"
 #include "linreg/detail/iterative/dense_operator.hpp"
+#include "linreg/detail/moments/merge.hpp"
 
 namespace linreg::detail {
 

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "linreg/core/input.hpp"
-#include "linreg/kernels/subtract_rows.hpp"
-#include "linreg/kernels/sweep.hpp"
+#include "linreg/detail/data/input.hpp"
+#include "linreg/detail/kernels/subtract_rows.hpp"
+#include "linreg/detail/kernels/sweep.hpp"
 
 namespace linreg::detail {
 

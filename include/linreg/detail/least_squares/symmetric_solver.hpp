@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "linreg/core/types.hpp"
-#include "linreg/numeric/elimination.hpp"
+#include "linreg/detail/least_squares/elimination.hpp"
 
 namespace linreg::detail {
 

@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "linreg/base/double_word.hpp"
 #include "linreg/core/types.hpp"
+#include "linreg/detail/math/double_word.hpp"
 
 namespace linreg::detail {
 

@@ -3,8 +3,8 @@
 
 #include <Eigen/Core>
 
-#include "linreg/base/double_word.hpp"
 #include "linreg/core/types.hpp"
+#include "linreg/detail/math/double_word.hpp"
 
 template <>
 struct Eigen::NumTraits<linreg::detail::DoubleWord> : Eigen::NumTraits<double> {

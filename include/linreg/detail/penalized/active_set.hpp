@@ -13,9 +13,9 @@
 #include <utility>
 #include <vector>
 
-#include "linreg/base/errors.hpp"
+#include "linreg/core/errors.hpp"
 #include "linreg/core/types.hpp"
-#include "linreg/kernels/triangular.hpp"
+#include "linreg/detail/kernels/triangular.hpp"
 
 namespace linreg::detail {
 

@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "linreg/core/moments.hpp"
+#include "linreg/detail/least_squares/dual.hpp"
 #include "linreg/detail/penalized/lasso_folds.hpp"
 #include "linreg/detail/penalized/path.hpp"
-#include "linreg/solvers/dual.hpp"
 
 namespace linreg::detail {
 

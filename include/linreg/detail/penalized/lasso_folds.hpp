@@ -9,8 +9,8 @@
 #include <utility>
 #include <vector>
 
-#include "linreg/core/folds.hpp"
-#include "linreg/core/merge.hpp"
+#include "linreg/analysis/folds.hpp"
+#include "linreg/detail/moments/merge.hpp"
 #include "linreg/detail/penalized/tall_lasso.hpp"
 #include "linreg/detail/penalized/wide_lasso.hpp"
 

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <vector>
 
-#include "linreg/core/standardized.hpp"
+#include "linreg/detail/moments/correlations.hpp"
 #include "linreg/detail/penalized/active_set.hpp"
 #include "linreg/detail/penalized/penalty_choice.hpp"
 

@@ -1,8 +1,8 @@
 // Fills a `PenaltyPath`.
 #pragma once
 
+#include "linreg/core/penalized_model.hpp"
 #include "linreg/detail/penalized/penalty_choice.hpp"
-#include "linreg/solvers/penalized_model.hpp"
 
 namespace linreg::detail {
 

@@ -7,8 +7,8 @@
 #include <functional>
 #include <limits>
 
-#include "linreg/core/checks.hpp"
 #include "linreg/core/types.hpp"
+#include "linreg/detail/data/checks.hpp"
 
 namespace linreg::detail {
 

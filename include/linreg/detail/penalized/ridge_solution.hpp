@@ -6,8 +6,8 @@
 #include <cmath>
 #include <utility>
 
-#include "linreg/core/with_dataset.hpp"
-#include "linreg/solvers/minimum_norm.hpp"
+#include "linreg/detail/data/with_dataset.hpp"
+#include "linreg/detail/least_squares/minimum_norm.hpp"
 
 namespace linreg::detail {
 

@@ -11,7 +11,7 @@
 #include <cmath>
 #include <utility>
 
-#include "linreg/core/projection.hpp"
+#include "linreg/detail/kernels/projection.hpp"
 #include "linreg/detail/penalized/penalty_choice.hpp"
 #include "linreg/detail/penalized/standard_rows.hpp"
 

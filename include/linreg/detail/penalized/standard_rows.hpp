@@ -5,9 +5,9 @@
 #include <concepts>
 #include <span>
 
-#include "linreg/core/standardized.hpp"
 #include "linreg/detail/kernels/matrix_product.hpp"
-#include "linreg/kernels/triangular.hpp"
+#include "linreg/detail/kernels/triangular.hpp"
+#include "linreg/detail/moments/correlations.hpp"
 
 namespace linreg::detail {
 

@@ -11,8 +11,8 @@
 #include <limits>
 #include <optional>
 
+#include "linreg/detail/math/order_statistics.hpp"
 #include "linreg/detail/math/roots.hpp"
-#include "linreg/numeric/selection.hpp"
 #include "linreg/solvers/fit.hpp"
 
 namespace linreg::detail {

@@ -13,8 +13,8 @@
 #include <vector>
 
 #include "linreg/detail/kernels/matrix_product.hpp"
-#include "linreg/kernels/triangular.hpp"
-#include "linreg/numeric/selection.hpp"
+#include "linreg/detail/kernels/triangular.hpp"
+#include "linreg/detail/math/order_statistics.hpp"
 
 namespace linreg::detail {
 

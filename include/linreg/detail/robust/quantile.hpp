@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include "linreg/core/folds.hpp"
-#include "linreg/core/projection.hpp"
+#include "linreg/analysis/folds.hpp"
+#include "linreg/detail/kernels/projection.hpp"
 #include "linreg/detail/robust/pinball_simplex.hpp"
 #include "linreg/solvers/fit.hpp"
 

@@ -1,0 +1,82 @@
+// The data of a regression: X, y and the weights as Columns, and which of their rows are in use.
+#pragma once
+
+#include <algorithm>
+
+#include "linreg/detail/data/columns.hpp"
+
+namespace linreg::detail {
+
+/// Its columns are numbered as in [1 X y].
+struct Dataset {
+  const Columns& x;
+  const Columns& y;
+  const Columns* weights = nullptr;
+  Index rows = x.rows;
+  Index predictors = x.cols;  ///< fewer than x has, to use only its leading columns
+  Index step = 1;             ///< more than 1, to use only every step-th row
+  Index start = 0;            ///< the first row in use
+
+  Index width() const { return 1 + predictors + y.cols; }
+  bool has_low_words() const {
+    return x.has_low_words() || y.has_low_words() ||
+           (weights != nullptr && weights->has_low_words());
+  }
+  Block block(Index first, Index count, Index cols) const {
+    return {start + first * step, count, 0, cols, step};
+  }
+  Dataset middle_rows(Index first, Index count) const {
+    return {x, y, weights, count, predictors, step, start + first * step};
+  }
+  /// `count` ≤ rows rows at even distances.
+  Dataset sample(Index count) const {
+    const Index distance = rows / count;
+    return {x, y, weights, count, predictors, step * distance, start + step * (distance / 2)};
+  }
+
+  /// Writes rows of [weight X y] to `out`, one after another.
+  void read(Index first, Index count, double* out) const {
+    if (weights != nullptr) {
+      weights->read(block(first, count, 1), out, width());
+    } else {
+      for (Index i = 0; i < count; ++i) out[i * width()] = 1;
+    }
+    x.read(block(first, count, predictors), out + 1, width());
+    y.read(block(first, count, y.cols), out + 1 + predictors, width());
+  }
+
+  /// Writes what `read` rounds away from one row to `out`, which must hold zeros.
+  void read_low_words(Index row, double* out) const {
+    const Buffer<> zeros(round_up(width(), widest_pack), 0.0);
+    Buffer<> words(2 * widest_pack * width(), 0.0);
+    const Panel panel{Form::inner, InstructionSet::baseline, widest_pack, words.data(),
+                      words.data() + widest_pack * width()};
+    const Transform any{zeros.data(), zeros.data()};
+    if (weights != nullptr) weights->gather(block(row, 1, 1), any, panel, 0);
+    x.gather(block(row, 1, predictors), any, panel, 1);
+    y.gather(block(row, 1, y.cols), any, panel, 1 + predictors);
+    for (Index j = 0; j < width(); ++j) out[j] = panel.low[j * widest_pack];
+  }
+
+  /// Calls `visit(i, row)` on each row of [weight X y]. For checks and rescues, not hot loops.
+  void for_each_row(const auto& visit) const {
+    const Index chunk = std::clamp<Index>(4096 / width(), 8, 256);
+    Buffer<> values(chunk * width());
+    for (Index first = 0; first < rows; first += chunk) {
+      const Index count = std::min(chunk, rows - first);
+      read(first, count, values.data());
+      for (Index i = 0; i < count; ++i) visit(first + i, values.data() + i * width());
+    }
+  }
+
+  /// For the blocks that follow this one.
+  Prefetcher prefetcher(Index first, Index count) const {
+    Prefetcher result;
+    result.add(x.footprint(block(first, count, predictors)), count);
+    result.add(y.footprint(block(first, count, y.cols)), count);
+    if (weights != nullptr) result.add(weights->footprint(block(first, count, 1)), count);
+    return result;
+  }
+};
+
+}  // namespace linreg::detail

@@ -1,0 +1,129 @@
+// The saved form of one factor of a term. All kinds share the fields `kind`, `columns`, `order`,
+// `numbers` and `labels`; docs/files.md describes them.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <functional>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "linreg/detail/features/basis.hpp"
+#include "linreg/detail/json/values.hpp"
+
+namespace linreg::detail {
+
+/// In the order of `Basis`.
+inline constexpr std::array<std::string_view, 6> basis_kinds{"column", "polynomial", "spline",
+                                                             "hinge",  "fourier",    "one_hot"};
+
+struct SavedBasis {
+  std::vector<Index> columns;
+  Index order = 1;
+  std::vector<double> numbers = {};
+  std::vector<std::string> labels = {};
+  std::vector<Levels> ties = {};  ///< for each column; optional
+  std::optional<PhaseGrid> grid = std::nullopt;
+
+  Levels ties_of(std::size_t k) const { return ties.empty() ? Levels{} : ties[k]; }
+  bool numbers_rise() const {
+    return std::ranges::adjacent_find(numbers, std::greater_equal<>()) == numbers.end();
+  }
+};
+
+inline SavedBasis saved_form(const Identity& basis) { return {{basis.column}}; }
+inline SavedBasis saved_form(const Monomials& basis) {
+  SavedBasis saved{basis.columns, basis.degree, basis.means, {}, basis.ties};
+  saved.numbers.insert(saved.numbers.end(), basis.sds.begin(), basis.sds.end());
+  return saved;
+}
+inline SavedBasis saved_form(const NaturalSpline& basis) {
+  return {{basis.column}, basis.count, basis.splines.knots(), {}, {basis.ties}};
+}
+inline SavedBasis saved_form(const Hinge& basis) {
+  return {{basis.column}, basis.above ? 1 : -1, {basis.knot}, {}, {Levels{{}, basis.resolution}}};
+}
+inline SavedBasis saved_form(const Fourier& basis) {
+  return {{basis.column}, basis.harmonics, {basis.period}, {}, {}, basis.grid};
+}
+inline SavedBasis saved_form(const OneHot& basis) {
+  return {
+      {basis.column}, 1, basis.levels.values, basis.labels, {Levels{{}, basis.levels.resolution}}};
+}
+
+inline Json write_basis(const Basis& factor) {
+  const SavedBasis saved = std::visit([](const auto& basis) { return saved_form(basis); }, factor);
+  Json json{{"kind", basis_kinds[factor.index()]},
+            {"columns", saved.columns},
+            {"order", saved.order},
+            {"numbers", saved.numbers},
+            {"labels", saved.labels}};
+  for (const Levels& ties : saved.ties) json["ties"].push_back(write_levels(ties));
+  if (saved.grid) {
+    json["grid"] = {{"offset", saved.grid->offset},
+                    {"steps", saved.grid->steps},
+                    {"tolerance", saved.grid->tolerance}};
+  }
+  return json;
+}
+
+inline SavedBasis read_saved_basis(const Node& node) {
+  SavedBasis saved{node["columns"].list([](const Node& j) { return j.integer(); }),
+                   node["order"].integer(-1), node["numbers"].numbers(), node["labels"].texts()};
+  if (const std::optional<Node> ties = node.find("ties"))
+    saved.ties = ties->list(read_levels, std::ssize(saved.columns));
+  if (const std::optional<Node> grid = node.find("grid")) {
+    saved.grid = {(*grid)["offset"].number(), (*grid)["steps"].integer(1),
+                  (*grid)["tolerance"].magnitude()};
+  }
+  return saved;
+}
+
+inline Monomials monomials_from(const SavedBasis& saved, const Node& numbers) {
+  const Index count = std::ssize(saved.columns);
+  numbers.require(std::ssize(saved.numbers) == 2 * count, "a mean and an SD for each column");
+  const auto sds = saved.numbers.begin() + count;
+  numbers.require(*std::min_element(sds, saved.numbers.end()) > 0, "means and positive SDs");
+  Monomials basis{saved.columns,
+                  saved.order,
+                  {saved.numbers.begin(), sds},
+                  {sds, saved.numbers.end()},
+                  saved.ties,
+                  monomials(count, saved.order)};
+  basis.ties.resize(saved.columns.size());
+  return basis;
+}
+
+inline Basis basis_from(std::string_view kind, const SavedBasis& saved, const Node& numbers) {
+  const Index column = saved.columns[0];
+  const Index count = std::ssize(saved.numbers);
+  if (kind == "column") return Identity{column};
+  if (kind == "polynomial") return monomials_from(saved, numbers);
+  if (kind == "spline") {
+    check_order(saved.order, NaturalSpline::most_columns, "the number of a spline's columns");
+    numbers.require(count == saved.order + 1 && saved.numbers_rise(), "the rising knots");
+    return NaturalSpline{column, saved.order, CardinalSplines(saved.numbers), saved.ties_of(0)};
+  }
+  if (kind == "one_hot") {
+    numbers.require(count > 0 && saved.numbers_rise(), "the rising levels");
+    return OneHot{column, saved.labels, {saved.numbers, saved.ties_of(0).resolution}};
+  }
+  numbers.require(count == 1, "the knot or the period");
+  if (kind == "hinge")
+    return Hinge{column, saved.numbers[0], saved.order > 0, saved.ties_of(0).resolution};
+  return Fourier{column, saved.numbers[0], saved.order, saved.grid};
+}
+
+inline Basis read_basis(const Node& node, const InputNames& inputs) {
+  const std::string_view kind =
+      basis_kinds[static_cast<std::size_t>(node["kind"].choice(basis_kinds))];
+  const SavedBasis saved = read_saved_basis(node);
+  node["columns"].require(kind == "polynomial" ? !saved.columns.empty() : saved.columns.size() == 1,
+                          "the columns that this kind of term takes");
+  Basis factor = basis_from(kind, saved, node["numbers"]);
+  std::visit([&](const auto& basis) { basis.check(inputs); }, factor);
+  return factor;
+}
+
+}  // namespace linreg::detail

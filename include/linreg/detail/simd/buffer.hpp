@@ -1,0 +1,99 @@
+// Working storage for the kernels: aligned to a cache line, and inside the object while it is
+// small, since on a small problem the allocator would cost more than the arithmetic.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <type_traits>
+
+#include "linreg/detail/base/view.hpp"
+
+#if defined(__linux__)
+#include <sys/mman.h>
+#endif
+
+namespace linreg::detail {
+
+inline constexpr std::size_t cache_line = 64;
+
+template <class T>
+T* align_up(T* pointer, std::size_t alignment) {
+  return pointer + (-reinterpret_cast<std::uintptr_t>(pointer) % alignment) / sizeof(T);
+}
+
+/// Asks for huge pages behind fresh memory. Touching small ones takes longer than filling them.
+inline void advise_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes) {
+#if defined(MADV_HUGEPAGE)
+  constexpr std::size_t huge_page = std::size_t{1} << 21;
+  if (bytes < 2 * huge_page) return;
+  char* const first = align_up(static_cast<char*>(memory), huge_page);
+  const auto usable = static_cast<std::size_t>(static_cast<char*>(memory) + bytes - first);
+  madvise(first, usable - usable % huge_page, MADV_HUGEPAGE);
+#endif
+}
+
+/// `size` doubles, uninitialised unless a value is given; the first `Local` need no allocation.
+/// What holds one needs a constructor: GCC starts an aggregate by zeroing all of it.
+template <std::size_t Local = 32>
+class Buffer {
+ public:
+  Buffer() {}  // which would zero the storage
+  explicit Buffer(Index size) { allocate(size); }
+  Buffer(Index size, double value) : Buffer(size) { fill(value); }
+  Buffer(const Buffer& other) : Buffer(other.size_) { std::copy_n(other.data_, size_, data_); }
+  Buffer(Buffer&& other) noexcept { take(other); }
+  Buffer& operator=(const Buffer& other) {
+    if (this == &other) return *this;
+    if (size_ != other.size_) allocate(other.size_);
+    std::copy_n(other.data_, size_, data_);
+    return *this;
+  }
+  Buffer& operator=(Buffer&& other) noexcept {
+    if (this != &other) take(other);
+    return *this;
+  }
+  ~Buffer() = default;
+
+  Index size() const { return size_; }
+  double* data() { return data_; }
+  const double* data() const { return data_; }
+  double& operator[](Index i) { return data_[i]; }
+  double operator[](Index i) const { return data_[i]; }
+  void fill(double value) { std::fill_n(data_, size_, value); }
+
+ private:
+  static constexpr std::size_t slack = cache_line / sizeof(double);
+
+  [[gnu::noinline]] void allocate(Index size) {
+    const auto count = static_cast<std::size_t>(size);
+    double* storage = local_.data();
+    if (count > Local) {
+      heap_ = std::make_unique_for_overwrite<double[]>(count + slack);
+      storage = heap_.get();
+      advise_huge_pages(storage, count * sizeof(double));
+    }
+    size_ = size;
+    data_ = align_up(storage, cache_line);
+  }
+  [[gnu::noinline]] void take(Buffer& other) noexcept {
+    size_ = other.size_;
+    if (static_cast<std::size_t>(size_) > Local) {
+      heap_ = std::move(other.heap_);
+      data_ = other.data_;
+      other.size_ = 0;
+    } else {
+      data_ = align_up(local_.data(), cache_line);
+      std::copy_n(other.data_, size_, data_);
+    }
+  }
+
+  Index size_ = 0;
+  double* data_ = nullptr;
+  std::unique_ptr<double[]> heap_;
+  std::array<double, Local + slack> local_;
+};
+
+}  // namespace linreg::detail

@@ -1,0 +1,100 @@
+// Choosing the instruction set at run time, so that a plain -O2 build gets the CPU's full speed.
+//
+// A kernel is a lambda, `[=]<class Isa>() LINREG_INLINE_LAMBDA { ... }`. `dispatch` inlines it into
+// one thin wrapper for each instruction set, and calls the one that it is told to.
+#pragma once
+
+#include <algorithm>
+#include <string_view>
+
+#include "linreg/detail/simd/instruction_sets.hpp"
+
+namespace linreg {
+namespace detail {
+
+enum class InstructionSet { baseline, avx2, avx512 };
+
+/// The widest instruction set that this CPU has, up to LINREG_MAX_INSTRUCTION_SET if that is set.
+inline InstructionSet best_instruction_set() {
+#if defined(LINREG_X86)
+  static const InstructionSet best = [] {
+    __builtin_cpu_init();
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) {
+      return InstructionSet::baseline;
+    }
+    return __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl")
+               ? InstructionSet::avx512
+               : InstructionSet::avx2;
+  }();
+#if defined(LINREG_MAX_INSTRUCTION_SET)
+  return std::min(best, InstructionSet::LINREG_MAX_INSTRUCTION_SET);
+#else
+  return best;
+#endif
+#else
+  return InstructionSet::baseline;
+#endif
+}
+
+#if defined(LINREG_X86)
+template <class Kernel>
+LINREG_AVX512 [[gnu::flatten, gnu::noinline]] auto run_avx512(const Kernel& kernel) {
+  const Kernel local = kernel;  // so that the captures can live in registers
+  return local.template operator()<Avx512>();
+}
+template <class Kernel>
+LINREG_AVX2 [[gnu::flatten, gnu::noinline]] auto run_avx2(const Kernel& kernel) {
+  const Kernel local = kernel;
+  return local.template operator()<Avx2>();
+}
+#endif
+template <class Kernel>
+[[gnu::flatten, gnu::noinline]] auto run_baseline(const Kernel& kernel) {
+  const Kernel local = kernel;
+  return local.template operator()<Baseline>();
+}
+
+/// Runs `kernel`, on packs of doubles unless `Scalar` is too wide for them.
+template <class Scalar = double, class Kernel>
+LINREG_INLINE auto dispatch([[maybe_unused]] InstructionSet isa, const Kernel& kernel) {
+  if constexpr (std::same_as<Scalar, long double>) {
+    return kernel.template operator()<OneLane<Scalar>>();
+  } else {
+#if defined(LINREG_X86)
+    if (isa == InstructionSet::avx512) return run_avx512(kernel);
+    if (isa == InstructionSet::avx2) return run_avx2(kernel);
+#endif
+    return run_baseline(kernel);
+  }
+}
+
+constexpr int lanes_of(InstructionSet isa) {
+  if (isa == InstructionSet::baseline) return Baseline::lanes;
+  return isa == InstructionSet::avx2 ? 4 : 8;
+}
+
+constexpr int registers_of(InstructionSet isa) {
+  if (isa == InstructionSet::baseline) return Baseline::registers;
+  return isa == InstructionSet::avx2 ? 16 : 32;
+}
+
+constexpr std::string_view name_of(InstructionSet isa) {
+  if (isa == InstructionSet::avx512) return "AVX-512";
+  if (isa == InstructionSet::avx2) return "AVX2";
+#if defined(LINREG_X86)
+  return "SSE2";
+#elif defined(LINREG_NEON)
+  return "NEON";
+#else
+  return "scalar";
+#endif
+}
+
+}  // namespace detail
+
+/// The instruction set that the kernels use here: "AVX-512", "AVX2", "SSE2", "NEON" or "scalar".
+inline std::string_view instruction_set() {
+  return detail::name_of(detail::best_instruction_set());
+}
+
+}  // namespace linreg
