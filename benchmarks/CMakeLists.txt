@@ -15,8 +15,10 @@ target_link_libraries(native_peers PRIVATE linreg::linreg ${OPENBLAS} ${GSL})
 
 add_executable(bench main.cpp fit.cpp)
 if(NOT LINREG_BENCH_AVX2)
-  target_sources(bench PRIVATE survey.cpp textbook.cpp models.cpp costs.cpp scale.cpp accuracy.cpp)
+  target_sources(bench PRIVATE survey.cpp textbook.cpp models.cpp costs.cpp scale.cpp compile.cpp accuracy.cpp)
 endif()
+get_target_property(eigen_include Eigen3::Eigen INTERFACE_INCLUDE_DIRECTORIES)
+target_compile_definitions(bench PRIVATE LINREG_COMPILER="${CMAKE_CXX_COMPILER}" LINREG_EIGEN_DIR="${eigen_include}")
 target_compile_definitions(bench PRIVATE NDEBUG LINREG_PEERS_PREFIX="${LINREG_PEERS_PREFIX}"
   LINREG_SOURCE_DIR="${PROJECT_SOURCE_DIR}" LINREG_REFERENCE_DATA="${LINREG_REFERENCE_DATA}"
   $<$<BOOL:${LINREG_BENCH_AVX2}>:LINREG_MAX_INSTRUCTION_SET=avx2>)

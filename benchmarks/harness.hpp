@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "../examples/support/random.hpp"
-#include "linreg/core/errors.hpp"
+#include "linreg/detail/base/fail.hpp"
 
 namespace bench {
 
@@ -196,6 +196,7 @@ void statistics_section();
 void curves_section();
 void objectives_section();
 void costs_section();
+void compile_section();
 void scale_section();
 void files_section();
 void memory_section();

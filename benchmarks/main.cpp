@@ -20,6 +20,7 @@ int main(int argc, char** argv) {
       {"files", bench::files_section},
       {"memory", bench::memory_section},
       {"survey", bench::survey_section},
+      {"compile", bench::compile_section},
       {"accuracy", bench::accuracy_section},
 #endif
   };

@@ -51,7 +51,7 @@ class Interpreter {
  public:
   Interpreter(const std::string& program, const std::string& script) {
     const std::filesystem::path answers =
-        scratch_folder() / concat(std::hash<std::string>()(program), ".answers");
+        scratch_folder() / concat(std::hash<std::string>()(program) / 2, ".answers");
     if (mkfifo(answers.c_str(), 0600) != 0) throw linreg::Error("cannot make " + answers.string());
     const std::string command =
         concat("cd '", scratch_folder().string(), "' && exec '", program, "' '", LINREG_SOURCE_DIR,

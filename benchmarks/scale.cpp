@@ -66,7 +66,7 @@ void race_sparse(const char* work, const auto& X, const Vec& y) {
 
 /// All threads convert a text that is in memory already, and keep nothing.
 double sum_of_numbers(const std::string& text) {
-  return linreg::detail::sum_over_rows(
+  return linreg::detail::for_rows(
       linreg::detail::default_execution(), std::ssize(text), 1, [&](Index first, Index count) {
         const char* const end = text.data() + first + count;
         double sum = 0;

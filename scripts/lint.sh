@@ -7,14 +7,7 @@ echo "clang-format"
 sources | xargs clang-format-19 --dry-run -Werror
 
 echo "layers"
-layers=(base kernels numeric core preprocessing solvers analysis io)
-for ((k = 0; k + 1 < ${#layers[@]}; ++k)); do
-  later=$(IFS='|'; echo "${layers[*]:k+1}")
-  if grep -rnE "#include \"linreg/($later)/" "include/linreg/${layers[k]}"; then
-    echo "A folder may include only from those before it in: ${layers[*]}" >&2
-    exit 1
-  fi
-done
+scripts/layers.sh
 
 flags=(-std=c++20 -fopenmp -Iinclude -isystem /usr/include/eigen3 -DOMPI_SKIP_MPICXX
   -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wold-style-cast -Werror)
@@ -37,7 +30,7 @@ find benchmarks -name '*.cpp' ! -name native_peers.cpp | include > $units/benchm
   grep -h '^#include <' $programs
   include <<< "$programs" | awk '/fit_table/ { print; next } { print "namespace program" NR " {\n" $0 "\n}" }'
 } > $units/programs.cpp
-flags+=(-Wno-return-type -Itests -DLINREG_{SOURCE_DIR,DATA_DIR,REFERENCE_DATA,PEERS_PREFIX}='""')
+flags+=(-Wno-return-type -Itests -DLINREG_{SOURCE_DIR,DATA_DIR,REFERENCE_DATA,PEERS_PREFIX,COMPILER,EIGEN_DIR}='""')
 printf '%s\n' $units/{tests,benchmarks,programs}.cpp benchmarks/native_peers.cpp |
   xargs -P "$jobs" -I{} clang-tidy-19 --quiet --config-file=.clang-tidy {} -- "${flags[@]}" \
     2> >(grep -v 'warnings\? generated' >&2)

@@ -23,7 +23,6 @@ target_link_libraries(unit_tests PRIVATE test_support)
 target_compile_options(unit_tests PRIVATE ${quick_build})
 set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 function(add_group group)
-  list(TRANSFORM ARGN APPEND _test.cpp)
   target_sources(unit_tests PRIVATE ${ARGN})
   set_source_files_properties(${ARGN} PROPERTIES UNITY_GROUP ${group})
   # A file that has only tests of outside data is left to `reference_data`.
@@ -35,13 +34,18 @@ function(add_group group)
   endforeach()
 endfunction()
 
-add_group(kernels detail/math/double_word detail/math/numeric detail/kernels/cross_products detail/kernels/vector_kernels
-  core/loss analysis/folds preprocessing/transforms)
-add_group(fits core/moments solvers/accuracy solvers/fit solvers/descent solvers/polynomial
-  solvers/local solvers/rolling)
-add_group(objectives solvers/penalized solvers/objectives solvers/iterative laws/solver_laws io/json)
-add_group(statistics analysis/statistics analysis/seeded_r preprocessing/features laws/term_laws
-  laws/expression_laws)
+# Every *_test.cpp in the folders is found, so a new one needs no line here.
+set(reads_tables "/(table|experiments|nist|against_.*)_test")
+function(add_folders group)
+  list(TRANSFORM ARGN APPEND /*_test.cpp)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${ARGN})
+  list(FILTER files EXCLUDE REGEX ${reads_tables})
+  add_group(${group} ${files})
+endfunction()
+
+add_folders(solvers solvers laws)
+add_folders(foundations detail core)
+add_folders(statistics analysis preprocessing io)
 
 function(add_reference_test name)
   if(LINREG_REFERENCE_DATA)
@@ -53,7 +57,9 @@ function(add_reference_test name)
 endfunction()
 
 if(LINREG_TEST_TABLES)
-  add_group(files io/table solvers/experiments solvers/nist analysis/against_r solvers/against_peers)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
+  list(FILTER files INCLUDE REGEX ${reads_tables})
+  add_group(files ${files})
   add_reference_test(reference_data unit_tests "[reference]")
   set_tests_properties(reference_data PROPERTIES LABELS unit)
 endif()
@@ -73,7 +79,7 @@ add_test_program(fast_math_tests solvers/accuracy_test.cpp -O2 -ffast-math -ffp-
 target_link_options(fast_math_tests PRIVATE -ffast-math)
 set_tests_properties(fast_math_tests PROPERTIES LABELS fast_math)
 add_test_program(allocation_tests allocation_test.cpp -O1)
-add_test_program(embedding_tests "laws/embedding_test.cpp;analysis/seeded_r_test.cpp" -O1 -DEIGEN_DEFAULT_TO_ROW_MAJOR)
+add_test_program(embedding_tests "embedding_test.cpp;analysis/seeded_r_test.cpp" -O1 -DEIGEN_DEFAULT_TO_ROW_MAJOR)
 set_target_properties(embedding_tests PROPERTIES UNITY_BUILD ON)
 
 # This also links a second file that includes every header.

@@ -17,7 +17,7 @@ EOF
 "$@" -std=c++17 -fsyntax-only -x c++ - 2>&1 <<< '#include <linreg/linreg.hpp>')
 echo "$errors"
 for cause in 'use linreg::fit_iterative' 'dense Eigen' '{.penalty = 0.1}' 'need the training data' 'only unpenalised' 'needs C++20' \
-  'XData = char [5]' 'must be an integer'; do
+  'char [5]' 'must be an integer'; do
   grep -qF -- "$cause" <<< "$errors" || exit 1
 done
 [ "$(wc -l <<< "$errors")" -lt $((10 * 8)) ]  # ten lines for each mistake

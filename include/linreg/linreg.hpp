@@ -13,6 +13,7 @@
 #include "linreg/analysis/robust_errors.hpp"
 #include "linreg/analysis/select_degree.hpp"
 #include "linreg/analysis/summary.hpp"
+#include "linreg/core/instruction_set.hpp"
 #include "linreg/core/loss.hpp"
 #include "linreg/core/moments.hpp"
 #include "linreg/preprocessing/bias.hpp"

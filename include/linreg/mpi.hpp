@@ -6,96 +6,18 @@
 #pragma once
 
 #include <mpi.h>
-
-#include <array>
-#include <vector>
+#include <concepts>
 
 #include "linreg/core/moments.hpp"
-#include "linreg/detail/moments/flat_sums.hpp"
+#include "linreg/detail/mpi/reduce.hpp"
 
 namespace linreg {
-namespace detail {
-
-inline void check_mpi(int status, const char* call) {
-  if (status != MPI_SUCCESS) fail<Error>(call, " failed with MPI error ", status);
-}
-
-/// MPI would end the program on any of these.
-inline void check_communicator(MPI_Comm communicator) {
-  int started = 0;
-  MPI_Initialized(&started);
-  if (started == 0) fail("all_reduce needs MPI_Init to have been called");
-  int finished = 0;
-  MPI_Finalized(&finished);
-  if (finished != 0) fail("all_reduce cannot run after MPI_Finalize");
-  if (communicator == MPI_COMM_NULL) fail("all_reduce was given MPI_COMM_NULL");
-  int joins_two_groups = 0;
-  check_mpi(MPI_Comm_test_inter(communicator, &joins_two_groups), "MPI_Comm_test_inter");
-  if (joins_two_groups != 0)
-    fail("all_reduce was given an intercommunicator; join its groups with MPI_Intercomm_merge");
-}
-
-/// A duplicate of the caller's communicator, so that these messages cannot meet the caller's own.
-class PrivateCommunicator {
- public:
-  explicit PrivateCommunicator(MPI_Comm original) {
-    check_mpi(MPI_Comm_dup(original, &handle_), "MPI_Comm_dup");
-  }
-  PrivateCommunicator(const PrivateCommunicator&) = delete;
-  PrivateCommunicator& operator=(const PrivateCommunicator&) = delete;
-  ~PrivateCommunicator() { MPI_Comm_free(&handle_); }
-
-  MPI_Comm get() const { return handle_; }
-
- private:
-  MPI_Comm handle_ = MPI_COMM_NULL;
-};
-
-}  // namespace detail
 
 /// Replaces each rank's moments by those of all ranks. Every rank must call it, even with no rows.
 /// If they disagree on the columns or targets, all throw InvalidInput.
-template <class Scalar>
+template <std::floating_point Scalar>
 void all_reduce(Moments<Scalar>& moments, MPI_Comm communicator) {
-  detail::check_communicator(communicator);
-  const detail::PrivateCommunicator own(communicator);
-  const auto columns = static_cast<int>(moments.columns());
-  const auto targets = static_cast<int>(moments.targets());
-  std::array<int, 4> most{columns, -columns, targets, -targets};
-  detail::check_mpi(MPI_Allreduce(MPI_IN_PLACE, most.data(), 4, MPI_INT, MPI_MAX, own.get()),
-                    "MPI_Allreduce");
-  if (most[0] != -most[1] || most[2] != -most[3]) {
-    detail::fail("the ranks disagree: they have from ", -most[1], " to ", most[0],
-                 " columns, and from ", -most[3], " to ", most[2], " targets");
-  }
-
-  int rank = 0;
-  int ranks = 0;
-  MPI_Comm_rank(own.get(), &rank);
-  MPI_Comm_size(own.get(), &ranks);
-  Moments<Scalar> total = moments;
-  std::vector<double> flat = detail::flatten(total.sums());
-  const auto count = static_cast<int>(flat.size());
-  const auto received = [&] { return Moments<Scalar>(detail::unflatten(flat, columns, targets)); };
-  for (int distance = 1; distance < ranks; distance *= 2) {
-    if (rank % (2 * distance) != 0) {
-      detail::check_mpi(MPI_Send(flat.data(), count, MPI_DOUBLE, rank - distance, 0, own.get()),
-                        "MPI_Send");
-      break;
-    }
-    if (rank + distance >= ranks) continue;
-    detail::check_mpi(
-        MPI_Recv(flat.data(), count, MPI_DOUBLE, rank + distance, 0, own.get(), MPI_STATUS_IGNORE),
-        "MPI_Recv");
-    total.merge(received());
-    flat = detail::flatten(total.sums());
-  }
-  detail::check_mpi(MPI_Bcast(flat.data(), count, MPI_DOUBLE, 0, own.get()), "MPI_Bcast");
-  detail::MomentSums merged = detail::unflatten(flat, columns, targets);
-  detail::check_mpi(MPI_Allreduce(moments.sums().epsilon.data(), merged.epsilon.data(), 1 + columns,
-                                  MPI_DOUBLE, MPI_MAX, own.get()),
-                    "MPI_Allreduce");
-  moments = Moments<Scalar>(std::move(merged));
+  detail::reduce_over(moments, communicator);
 }
 
 }  // namespace linreg

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "data.hpp"
+#include "linreg/analysis/folds.hpp"
 
 namespace linreg::test {
 

@@ -2,12 +2,16 @@
 // statistics come from. It keeps (columns + 2)² numbers and none of the data.
 #pragma once
 
+#include <concepts>
+#include <initializer_list>
+#include <ostream>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include "linreg/core/linear_function.hpp"
-#include "linreg/detail/kernels/panel_words.hpp"
+#include "linreg/detail/moments/design.hpp"
 
 namespace linreg {
 
@@ -31,109 +35,114 @@ struct FitReport {
   bool minimum_norm = false;  ///< whether the slopes of least norm were chosen from many
 };
 
-namespace detail {
-
-/// What statistics need of X and the weights.
-struct DesignFactor {
-  /// T, with T·Tᵀ = (ZᵀWZ)⁻¹ for Z = [1, X − centre] on the kept columns, and one more row:
-  /// [1, −centre]·T, which stands for the intercept. Empty if `FitReport::minimum_norm`.
-  Matrix<double> root;
-  /// For each dropped column, the a with Z·a = 0 on the training rows, and one more row: the norm
-  /// that rounding may leave of √w·Z·a. At a row that breaks such a relation, nothing is known.
-  Matrix<double> aliases;
-  WeightTally weights;
-  bool intercept = true;
-  bool centred = true;  ///< by the intercept, or by a constant column that serves as one
-  bool weighted = false;
-  bool decayed = false;
-};
-
-/// One target's sums of squares, as norms so that they cannot overflow.
-struct Variation {
-  double residual = 0;
-  double explained = 0;
-};
-
-}  // namespace detail
-
 /// The fit of one target, or with `Targets = Eigen::Dynamic` of several.
 template <std::floating_point Scalar, int Targets = 1>
 class LinearModel : public LinearFunction<Scalar> {
   static_assert(Targets == 1, "Targets is 1 or Eigen::Dynamic");
 
  public:
-  LinearModel(LinearFunction<Scalar> function, FitReport report, detail::DesignFactor factor,
+  const FitReport& report() const { return report_; }
+  /// Whether it was fitted with weights, so that a prediction interval needs the new rows' too.
+  bool weighted() const { return state_.design.weighted; }
+
+ private:
+  friend struct detail::Access;
+
+  LinearModel(LinearFunction<Scalar> function, FitReport report, detail::Design design,
               detail::Variation variation)
       : LinearFunction<Scalar>(std::move(function)),
         report_(std::move(report)),
-        factor_(std::move(factor)),
-        variation_(variation) {}
+        state_{std::move(design), variation} {}
 
-  const FitReport& report() const { return report_; }
-  /// Whether it was fitted with weights, so that a prediction interval needs the new rows' too.
-  bool weighted() const { return factor_.weighted; }
-  const detail::DesignFactor& factor() const { return factor_; }
-  const detail::Variation& variation() const { return variation_; }
-
- private:
   FitReport report_;
-  detail::DesignFactor factor_;
-  detail::Variation variation_;
+  detail::FitState state_;
 };
 
 template <std::floating_point Scalar>
 class LinearModel<Scalar, Eigen::Dynamic> {
  public:
-  struct Target {
-    LinearFunction<Scalar> function;
-    detail::Variation variation;
-  };
-
-  LinearModel(std::vector<Target> targets, FitReport report, detail::DesignFactor factor)
-      : targets_(std::move(targets)),
-        report_(std::move(report)),
-        factor_(std::move(factor)),
-        intercept_(this->targets()),
-        coefficients_(targets_.at(0).function.columns(), this->targets()) {
-    for (Index k = 0; k < this->targets(); ++k) {
-      intercept_(k) = at(k).function.intercept();
-      coefficients_.col(k) = at(k).function.coefficients();
-    }
-  }
-
   /// One intercept for each target.
   const RowVector<Scalar>& intercept() const { return intercept_; }
   /// A column of slopes for each target.
   const Matrix<Scalar>& coefficients() const { return coefficients_; }
-  const FitReport& report() const { return report_; }
   Index columns() const { return coefficients_.rows(); }
-  Index targets() const { return std::ssize(targets_); }
+  Index targets() const { return std::ssize(state_.functions); }
+  const FitReport& report() const { return report_; }
+  bool weighted() const { return state_.design.weighted; }
+  bool converged() const { return true; }
+  Index iterations() const { return 0; }
 
   /// The model of target k alone, to summarise or diagnose.
   LinearModel<Scalar> target(Integer k) const {
     if (k < 0 || k >= targets())
       detail::fail("there is no target ", Index{k}, " among ", targets());
-    return {at(k).function, report_, factor_, at(k).variation};
+    const auto place = static_cast<std::size_t>(k);
+    return detail::Access::make<LinearModel<Scalar>>(state_.functions[place], report_,
+                                                     state_.design, state_.variations[place]);
   }
 
   /// A column of predictions for each target.
   template <DenseData Data>
   Matrix<Scalar> predict(const Data& X) const {
     const auto x = detail::read_rows(X);
-    auto result = detail::allocate<Matrix<Scalar>>(x.rows, targets());
-    for (Index k = 0; k < targets(); ++k) result.col(k) = at(k).function.predict(detail::map_of(x));
+    return predict_each(detail::map_of(x));
+  }
+  template <SparseData Sparse>
+  Matrix<Scalar> predict(const Sparse& X) const {
+    return detail::with_sparse_rows(X, [this](const auto& x) { return predict_each(x); });
+  }
+  /// A prediction for each target at one row, as in `predict({40, 3.3})`.
+  RowVector<Scalar> predict(std::initializer_list<detail::Work<Scalar>> row) const {
+    return predict(detail::row_of(row));
+  }
+  /// Likewise for a model with one column.
+  RowVector<Scalar> predict(Number auto x) const {
+    return predict({static_cast<detail::Work<Scalar>>(x)});
+  }
+
+ private:
+  friend struct detail::Access;
+
+  LinearModel(FitReport report, detail::TargetsState<Scalar> state)
+      : report_(std::move(report)),
+        state_(std::move(state)),
+        intercept_(targets()),
+        coefficients_(state_.functions.at(0).columns(), targets()) {
+    Index k = 0;
+    for (const LinearFunction<Scalar>& function : state_.functions) {
+      intercept_(k) = function.intercept();
+      coefficients_.col(k++) = function.coefficients();
+    }
+  }
+
+  Matrix<Scalar> predict_each(const auto& x) const {
+    auto result = detail::allocate<Matrix<Scalar>>(x.rows(), targets());
+    Index k = 0;
+    for (const LinearFunction<Scalar>& function : state_.functions)
+      result.col(k++) = function.predict(x);
     return result;
   }
 
-  const detail::DesignFactor& factor() const { return factor_; }
-  const Target& at(Index k) const { return targets_[static_cast<std::size_t>(k)]; }
-
- private:
-  std::vector<Target> targets_;
   FitReport report_;
-  detail::DesignFactor factor_;
+  detail::TargetsState<Scalar> state_;
   RowVector<Scalar> intercept_;
   Matrix<Scalar> coefficients_;
 };
+
+/// A table of the intercepts and the coefficients, with a column for each target.
+template <std::floating_point Scalar>
+std::string to_string(const LinearModel<Scalar, Eigen::Dynamic>& model, const Names& names = {}) {
+  std::vector<std::string> targets;
+  for (Index k = 0; k < model.targets(); ++k) targets.push_back(detail::concat("y", k));
+  const auto value = [&](Index j, Index k) {
+    return j < 0 ? model.intercept()(k) : model.coefficients()(j, k);
+  };
+  return detail::coefficient_table(detail::names_for(model.columns(), names), targets, value);
+}
+
+template <std::floating_point Scalar>
+std::ostream& operator<<(std::ostream& out, const LinearModel<Scalar, Eigen::Dynamic>& model) {
+  return out << to_string(model);
+}
 
 }  // namespace linreg

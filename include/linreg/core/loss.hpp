@@ -4,51 +4,10 @@
 
 #include <cmath>
 
-#include "linreg/detail/data/checks.hpp"
-#include "linreg/detail/data/input.hpp"
-#include "linreg/detail/kernels/elementwise.hpp"
-#include "linreg/detail/kernels/sweep.hpp"
+#include "linreg/core/types.hpp"
+#include "linreg/detail/kernels/textbook.hpp"
 
 namespace linreg {
-namespace detail {
-
-template <class Scalar>
-[[gnu::noinline]] Work<Scalar> long_dot(const Scalar* u, const Scalar* v, Index length) {
-  const Execution execution = default_execution();
-  return sum_over_rows(execution, length, 2, [&](Index first, Index count) {
-    return dispatch<Scalar>(execution.isa, [=]<class Isa>() LINREG_INLINE_LAMBDA {
-      return dot_run<Isa>(u + first, v + first, count);
-    });
-  });
-}
-
-template <class Scalar>
-[[noreturn, gnu::noinline]] void fail_in_dot(View<Scalar> u, View<Scalar> v) {
-  check_finite(u, "u");
-  check_finite(v, "v");
-  fail("the dot product overflows");
-}
-
-/// The residuals' sum of squares and, with Gradient, their products with A.
-template <bool Gradient, class Scalar>
-SweepTotals<Work<Scalar>> residual_totals(const View<Scalar>& A, const View<Scalar>& y,
-                                          const View<Work<Scalar>>& theta) {
-  check_parameters(A.rows, A.cols, theta.rows, "theta");
-  check_same_rows(A.rows, "A", y.rows, "y");
-  const Run<Work<Scalar>> slopes(theta);
-  const Run<Scalar> targets(y);
-  auto totals = sweep<false, Gradient>(
-      default_execution(), A,
-      Sweep<Work<Scalar>, Scalar>{.slopes = slopes.data(), .y = targets.data()});
-  if (!is_finite(totals.squares)) {
-    check_finite(A, "A");
-    check_finite(y, "y");
-    check_finite(theta, "theta");
-  }
-  return totals;
-}
-
-}  // namespace detail
 
 /// Σ uᵢvᵢ. Floats are summed in doubles.
 template <DenseData U, DenseData V>
@@ -58,18 +17,7 @@ ScalarOf<U, V> dot(const U& u, const V& v) {
   const auto right = detail::read_vector<Scalar>(v, "v");
   detail::check_same_rows(left.rows, "u", right.rows, "v");
   detail::check_not_empty(left.rows, 1, "u");
-  // Below this length, the call that reaches wider registers costs more than they save.
-  constexpr Index shortest_dispatched = 48;
-  detail::Work<Scalar> sum = 0;
-  if (left.row_stride != 1 || right.row_stride != 1) {
-    for (Index i = 0; i < left.rows; ++i) sum += detail::Work<Scalar>{left(i)} * right(i);
-  } else if (left.rows < shortest_dispatched) {
-    using Isa = std::conditional_t<std::same_as<Scalar, long double>, detail::OneLane<Scalar>,
-                                   detail::Baseline>;
-    sum = detail::dot_run<Isa>(left.data, right.data, left.rows);
-  } else {
-    sum = detail::long_dot(left.data, right.data, left.rows);
-  }
+  const detail::Work<Scalar> sum = detail::dot_of<Scalar>(left, right);
   if (!detail::is_finite(static_cast<Scalar>(sum))) detail::fail_in_dot<Scalar>(left, right);
   return static_cast<Scalar>(sum);
 }

@@ -6,8 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "linreg/core/errors.hpp"
-#include "linreg/detail/base/view.hpp"
+#include "linreg/detail/base/names.hpp"
 
 namespace linreg {
 
@@ -18,14 +17,4 @@ struct Names : std::vector<std::string> {
   Names(std::vector<std::string> names) : vector(std::move(names)) {}
 };
 
-namespace detail {
-
-inline std::vector<std::string> names_for(Index columns, std::vector<std::string> given) {
-  if (!given.empty() && std::ssize(given) != columns)
-    fail("there are ", given.size(), " names for ", columns, " columns");
-  for (Index j = std::ssize(given); j < columns; ++j) given.push_back(concat("x", j));
-  return given;
-}
-
-}  // namespace detail
 }  // namespace linreg

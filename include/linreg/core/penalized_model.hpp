@@ -1,12 +1,8 @@
 // A ridge, lasso or elastic-net fit, with the path of penalties that its own was chosen from.
 #pragma once
 
-#include <algorithm>
-#include <cmath>
-#include <functional>
-#include <limits>
+#include <concepts>
 #include <utility>
-#include <vector>
 
 #include "linreg/core/linear_function.hpp"
 

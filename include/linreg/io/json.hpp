@@ -3,10 +3,12 @@
 #pragma once
 
 #include <filesystem>
-#include <fstream>
 #include <string>
 
-#include "linreg/detail/json/models.hpp"
+#include "linreg/detail/json/curves.hpp"
+#include "linreg/detail/json/document.hpp"
+#include "linreg/detail/json/linear.hpp"
+#include "linreg/detail/json/objectives.hpp"
 #include "linreg/detail/json/preprocessing.hpp"
 #include "linreg/detail/json/replace_file.hpp"
 
@@ -15,37 +17,6 @@ namespace linreg {
 /// Any model, `Features`, `Pipeline`, `StandardScaler` or `Moments`.
 template <class T>
 concept Saveable = requires { detail::Codec<T>::kind(); };
-
-namespace detail {
-
-/// Raised whenever the meaning of a file changes. Every earlier version stays readable.
-inline constexpr Index format_version = 1;
-
-/// Calls `read(kind, content)` on a saved file, and puts its name on any error.
-auto read_saved(const std::filesystem::path& path, const auto& read) {
-  std::error_code error;
-  std::ifstream in(path, std::ios::binary);
-  if (!in || std::filesystem::is_directory(path, error))
-    fail("cannot open ", path.string(),
-         std::filesystem::exists(path, error) ? "" : ": there is no such file");
-  try {
-    const Json json = Json::parse(in);
-    const Node root(json, "");
-    if (!json.is_object() || !json.contains("format") || json["format"] != "linreg")
-      fail("this is not a file that linreg saved");
-    if (root["version"].integer(1) > format_version) {
-      fail("this file has format version ", root["version"].integer(),
-           ", but this linreg reads up to ", format_version, "; use a newer one");
-    }
-    return read(root["kind"].text(), root["content"]);
-  } catch (const Json::exception& cause) {
-    fail(path.string(), ": this is not complete JSON, and may have been cut short: ", cause.what());
-  } catch (const InvalidInput& cause) {
-    fail(path.string(), ": ", cause.what());
-  }
-}
-
-}  // namespace detail
 
 /// If this throws, a file that was at `path` is as it was.
 template <Saveable T>

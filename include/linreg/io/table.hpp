@@ -6,206 +6,88 @@
 #pragma once
 
 #include <filesystem>
-#include <fstream>
 #include <istream>
-#include <memory>
 #include <optional>
+#include <string>
 #include <utility>
+#include <vector>
 
-#include "linreg/detail/data/checks.hpp"
-#include "linreg/detail/table/cells.hpp"
-#include "linreg/detail/table/totals.hpp"
+#include "linreg/detail/table/reader.hpp"
+#include "linreg/io/table_options.hpp"
 
 namespace linreg {
+
+/// A table as it was read: any column can be had as numbers, text, categories or dates. A cell that
+/// does not fit does no harm until its column is asked for, and then the error names its place.
+class Table {
+ public:
+  Index rows() const { return state_.rows(); }
+  Index columns() const { return state_.columns(); }
+  /// The header's names, or without one "0", "1", …
+  const std::vector<std::string>& names() const { return state_.names(); }
+  bool has_header() const { return state_.has_header(); }
+  /// How many rows `drop_missing` left out.
+  Index dropped_rows() const { return state_.dropped_rows(); }
+  /// The line of the file, from 1, on which a row starts.
+  Index line(Integer row) const { return state_.line(row); }
+  /// Where a column is. An exact name goes before one in another case.
+  Index position(const ColumnKey& key) const { return state_.position(key); }
+  /// Whether numbers, in any spelling, are most of what a column holds.
+  bool is_numeric(const ColumnKey& key) const { return state_.is_numeric(key); }
+
+  Vector<double> column(const ColumnKey& key) const { return state_.column(key); }
+  Matrix<double> matrix(const ColumnKeys& keys) const { return state_.matrix(keys); }
+  Matrix<double> matrix() const { return state_.matrix(); }
+  /// The cells as they were written, less quotes and padding.
+  std::vector<std::string> text(const ColumnKey& key) const { return state_.text(key); }
+  /// The codes depend on which levels this table has. For new rows, or later chunks, use `codes`.
+  Categories categories(const ColumnKey& key) const { return state_.categories(key); }
+  /// The codes by the `levels` of another table, as a model that was fitted to that one needs them.
+  Vector<double> codes(const ColumnKey& key, const std::vector<std::string>& levels) const {
+    return state_.codes(key, levels);
+  }
+  /// Days since 1970-01-01, with any time of day as the fraction.
+  Vector<double> dates(const ColumnKey& key) const { return state_.dates(key); }
+
+  /// For each row, whether it lacks any of these columns.
+  std::vector<bool> missing(const ColumnKeys& keys) const { return state_.missing(keys); }
+  /// The table without the rows that lack any of these columns.
+  [[nodiscard]] Table drop_missing(const ColumnKeys& keys) const {
+    return Table(state_.drop_missing(keys));
+  }
+  [[nodiscard]] Table drop_missing() const { return Table(state_.drop_missing()); }
+
+ private:
+  friend struct detail::Access;
+
+  explicit Table(detail::Cells cells) : state_(std::move(cells)) {}
+
+  detail::Cells state_;
+};
 
 /// Yields a file as a series of tables with the same columns.
 class TableReader {
  public:
   explicit TableReader(const std::filesystem::path& path, TableOptions options = {})
-      : file_(std::make_unique<std::ifstream>(path, std::ios::binary)), in_(file_.get()) {
-    std::error_code no_size;
-    if (std::filesystem::is_directory(path, no_size))
-      detail::fail(path.string(), " is a folder, not a file");
-    if (!*in_)
-      detail::fail("cannot open ", path.string(),
-                   std::filesystem::exists(path, no_size) ? "" : ": there is no such file");
-    const auto size = std::filesystem::file_size(path, no_size);
-    expected_bytes_ = no_size ? 0 : static_cast<Index>(size);
-    start(path.string() + ": ", std::move(options));
-  }
+      : reader_(path, std::move(options)) {}
   /// The stream must outlive the reader.
-  explicit TableReader(std::istream& in, TableOptions options = {}) : in_(&in) {
-    if (!in) detail::fail("the stream cannot be read");
-    start("", std::move(options));
-  }
+  explicit TableReader(std::istream& in, TableOptions options = {})
+      : reader_(in, std::move(options)) {}
 
-  const std::vector<std::string>& names() const { return format_->names; }
+  const std::vector<std::string>& names() const { return reader_.names(); }
   /// How much of the input has been read, for a progress bar.
-  Index bytes_read() const { return bytes_read_; }
+  Index bytes_read() const { return reader_.bytes_read(); }
 
   /// The rows in about the next `bytes` of text; nothing after the last. The first may be empty.
   std::optional<Table> next(Index bytes = Index{1} << 23) {
-    detail::check_at_least(bytes, 1, "bytes");
-    if (finished_) return std::nullopt;
-    for (fill(bytes);; fill(2 * std::ssize(text_))) {
-      if (std::optional<Table> table = take_rows()) return table;
-      check_line_length();
-    }
+    std::optional<detail::Cells> cells = reader_.next(bytes);
+    return cells ? std::optional(detail::Access::make<Table>(std::move(*cells))) : std::nullopt;
   }
-
   /// All the rows that are left.
-  Table rest() {
-    if (finished_) detail::fail("the table has been read to its end");
-    fill(expected_bytes_ + 1);
-    while (!at_end_) {
-      check_line_length();
-      fill(2 * std::ssize(text_) + 1);
-    }
-    return *take_rows();  // there is one at the end
-  }
+  Table rest() { return detail::Access::make<Table>(reader_.rest()); }
 
  private:
-  /// Reads until `bytes` are at hand.
-  void fill(Index bytes) {
-    if (at_end_ || bytes <= std::ssize(text_)) return;
-    constexpr Index page = 4096;
-    auto grown = std::make_unique_for_overwrite<char[]>(static_cast<std::size_t>(bytes));
-    detail::advise_huge_pages(grown.get(), static_cast<std::size_t>(bytes));
-    // Getting fresh pages takes longer than filling them, and unlike reading it can be shared out.
-    detail::for_rows(detail::default_execution(),
-                     std::min(bytes, expected_bytes_ - bytes_read_) / page, page / 8,
-                     [&](Index first, Index count) {
-                       for (Index k = first; k < first + count; ++k) grown.get()[k * page] = 0;
-                     });
-    char* const free = std::ranges::copy(text_, grown.get()).out;
-    in_->read(free, bytes - std::ssize(text_));
-    if (in_->bad()) detail::fail(format_->source, "reading failed after ", bytes_read_, " bytes");
-    at_end_ = in_->eof();
-    bytes_read_ += in_->gcount();
-    text_ = {grown.get(), free + in_->gcount()};
-    bytes_ = std::move(grown);
-  }
-
-  void advance_to(const char* place) {
-    line_ += detail::count_lines({text_.data(), place});
-    text_ = {place, text_.data() + text_.size()};
-  }
-
-  void check_line_length() const {
-    const auto limit = static_cast<std::size_t>(detail::most_line_bytes);
-    if (text_.size() <= limit) return;
-    const std::string_view tail = text_.substr(text_.size() - limit);
-    if (tail.find('\n') != tail.npos || tail.find('\r') != tail.npos) return;
-    fail_on_length(line_ + detail::count_lines(text_));
-  }
-  [[noreturn]] void fail_on_length(Index line) const {
-    detail::fail(format_->source, "line ", line, " is longer than the limit of ",
-                 detail::most_line_bytes, " bytes");
-  }
-
-  static void check_options(const TableOptions& options) {
-    detail::check_at_least(options.skip_lines, 0, "skip_lines");
-    detail::check_at_least(options.skip_rows, 0, "skip_rows");
-    detail::check_at_least(options.skip_last_rows, 0, "skip_last_rows");
-    if (options.decimal && options.decimal != '.' && options.decimal != ',')
-      detail::fail("decimal must be '.' or ','");
-    if (options.separator && std::string_view("\"\r\n#.+-eE0123456789").find(*options.separator) !=
-                                 std::string_view::npos) {
-      detail::fail("the separator cannot be a quote, a line end, # or a part of a number");
-    }
-  }
-
-  void start(std::string source, TableOptions options) {
-    check_options(options);
-    rows_to_skip_ = options.skip_rows;
-    format_ = std::make_shared<detail::TableFormat>(
-        detail::TableFormat{std::move(source), std::move(options)});
-    constexpr Index head = Index{1} << 16;
-    constexpr Index enough_records = 30;
-    fill(head);
-    if (text_.find('\0') != text_.npos)
-      detail::fail(format_->source,
-                   "this is not UTF-8 text: it holds a zero byte. Save it as CSV in UTF-8");
-    if (text_.starts_with("\xEF\xBB\xBF")) text_.remove_prefix(3);
-    for (;; fill(4 * std::ssize(text_))) {
-      detail::Scanner skipper{text_.data(), text_.data() + text_.size(), ' '};
-      for (Index i = 0; i < format_->options.skip_lines && skipper.at != skipper.end; ++i)
-        skipper.skip_line();
-      const std::string_view rest(skipper.at, skipper.end);
-      const bool last_try = at_end_ || std::ssize(text_) >= detail::most_line_bytes;
-      if (!last_try && detail::count_lines(rest) < 3) continue;
-      const std::optional<char> given = format_->options.separator;
-      const bool comments = format_->options.comments != false;
-      const detail::Sample sample =
-          given ? detail::Sample(rest, at_end_, *given, comments)
-                : detail::sample_with_best_separator(rest, at_end_, comments);
-      if (!last_try && sample.size() < (std::ssize(text_) > 16 * head ? 3 : enough_records))
-        continue;
-      if (sample.size() > 0)
-        return advance_to(detail::FormatDetector(rest, sample, *format_).run());
-      if (!at_end_) fail_on_length(1 + detail::count_lines(text_));
-      detail::fail(format_->source,
-                   rest.find('"') == rest.npos
-                       ? "there is no table: the text is empty, or only comments and skipped lines"
-                       : "there is no table: it is empty, or its first quote never closes");
-    }
-  }
-
-  /// Nothing if more text is needed first.
-  std::optional<Table> take_rows() {
-    auto storage = std::make_shared<detail::TableStorage>(
-        detail::TableStorage{format_, nullptr, text_, line_, detail::parse_rows(text_, *format_)});
-    for (const detail::ParsedPart& part : storage->parts) {
-      if (part.open_quote != nullptr &&
-          (at_end_ || text_.data() + text_.size() - part.open_quote > detail::most_line_bytes)) {
-        detail::fail(format_->source, "line ", storage->line_of(part.open_quote),
-                     ": a quote opens here and never closes properly");
-      }
-      if (part.long_row != nullptr && part.open_quote == nullptr)
-        fail_on_length(storage->line_of(part.long_row));
-    }
-    std::vector<detail::TableRow> rows = detail::join_rows(storage->parts, format_->columns());
-
-    // The last rows may be cut short, or be totals or notes, so they wait for the next chunk.
-    const Index waiting = std::min(format_->options.skip_last_rows, std::ssize(rows)) +
-                          (at_end_ ? 0 : detail::TotalsCheck::last_rows + 1);
-    if (!at_end_ && std::ssize(rows) <= waiting) return std::nullopt;
-    const char* const held = at_end_ ? text_.data() + text_.size() : (rows.end() - waiting)->text;
-    for (const detail::ParsedPart& part : storage->parts) {
-      if (part.row_in_comment == nullptr || part.row_in_comment >= held) continue;
-      const detail::TableRow row(part.row_in_comment);
-      detail::fail(storage->place(row, 0),
-                   "this line starts with #, but has the form of a row; set the "
-                   "option comments to true to leave such lines out, or to false to read them");
-    }
-    rows.erase(rows.end() - waiting, rows.end());
-    const Index skipped = std::min(rows_to_skip_, std::ssize(rows));
-    rows.erase(rows.begin(), rows.begin() + skipped);
-    totals_.apply(*storage, rows, at_end_);
-
-    rows_to_skip_ -= skipped;
-    storage->bytes = std::move(bytes_);
-    finished_ = at_end_;
-    if (!at_end_) {
-      advance_to(held);
-      bytes_ = std::make_unique_for_overwrite<char[]>(text_.size());
-      text_ = {bytes_.get(), std::ranges::copy(text_, bytes_.get()).out};
-    }
-    return Table(std::move(storage), std::move(rows));
-  }
-
-  std::unique_ptr<std::ifstream> file_;
-  std::istream* in_;
-  std::shared_ptr<detail::TableFormat> format_;
-  std::unique_ptr<char[]> bytes_;
-  std::string_view text_;  ///< what has been read and not yet handed out
-  detail::TotalsCheck totals_;
-  Index line_ = 1;  ///< on which `text_` starts
-  Index rows_to_skip_ = 0;
-  Index expected_bytes_ = 0;
-  Index bytes_read_ = 0;
-  bool at_end_ = false;
-  bool finished_ = false;
+  detail::ChunkReader reader_;
 };
 
 /// The whole of a file.

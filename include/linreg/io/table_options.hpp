@@ -1,9 +1,15 @@
-// What the caller can tell `read_table`. A file needs none of it unless it is ambiguous, and then
+// What the caller can tell `read_table`, and how to name columns.
+// A file needs none of it unless it is ambiguous, and then
 // the error names the option that settles it.
 #pragma once
 
+#include <concepts>
+#include <initializer_list>
 #include <optional>
 #include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
 #include <vector>
 
 #include "linreg/core/types.hpp"
@@ -34,10 +40,24 @@ struct TableOptions {
   std::vector<std::string> missing_texts = {};
 };
 
-namespace detail {
+/// A column's name, in any letter case, or its position from 0.
+struct ColumnKey : std::variant<Index, std::string> {
+  ColumnKey(std::integral auto position) : variant(static_cast<Index>(position)) {}
+  ColumnKey(std::string name) : variant(std::move(name)) {}
+  ColumnKey(std::string_view name) : variant(std::string(name)) {}
+  ColumnKey(const char* name) : variant(std::string(name)) {}
+};
 
-inline constexpr Index most_line_bytes = Index{1} << 26;
-inline constexpr Index most_table_columns = 1'000'000;
+/// Columns, as a braced list or as a vector of names or positions.
+struct ColumnKeys : std::vector<ColumnKey> {
+  ColumnKeys(std::initializer_list<ColumnKey> keys) : vector(keys) {}
+  template <std::convertible_to<ColumnKey> Key>
+  ColumnKeys(const std::vector<Key>& keys) : vector(keys.begin(), keys.end()) {}
+};
 
-}  // namespace detail
+struct Categories {
+  std::vector<std::string> levels;  ///< the distinct texts, sorted
+  Vector<double> codes;             ///< for each row, the position of its text in `levels`
+};
+
 }  // namespace linreg

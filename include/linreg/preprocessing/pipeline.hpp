@@ -3,7 +3,11 @@
 
 #include <concepts>
 #include <initializer_list>
+#include <ostream>
+#include <string>
+#include <type_traits>
 #include <utility>
+#include <vector>
 
 #include "linreg/preprocessing/features.hpp"
 
@@ -29,6 +33,8 @@ class Pipeline {
 
   const Features& features() const { return features_; }
   const Model& model() const { return model_; }
+  bool converged() const { return model_.converged(); }
+  Index iterations() const { return model_.iterations(); }
 
   /// The labels of input column j's codes; see `Features::levels`.
   std::vector<std::string> levels(Integer j) const { return features_.levels(j); }
@@ -42,11 +48,27 @@ class Pipeline {
       return model_.predict(features_.transform(X));
     }
   }
+  template <SparseData Sparse>
+  auto predict(const Sparse& X) const {
+    return predict(Matrix<std::remove_const_t<typename Sparse::Scalar>>(X));
+  }
   auto predict(std::initializer_list<double> row) const { return predict(detail::row_of(row)); }
+  auto predict(Number auto x) const { return predict({static_cast<double>(x)}); }
 
  private:
   Features features_;
   Model model_;
 };
+
+/// The model's table of coefficients, with the features' names.
+template <ModelOfColumns Model>
+std::string to_string(const Pipeline<Model>& pipeline) {
+  return to_string(pipeline.model(), pipeline.features().names());
+}
+
+template <ModelOfColumns Model>
+std::ostream& operator<<(std::ostream& out, const Pipeline<Model>& pipeline) {
+  return out << to_string(pipeline);
+}
 
 }  // namespace linreg

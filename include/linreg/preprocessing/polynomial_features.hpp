@@ -27,19 +27,18 @@ Matrix<ScalarOf<Data>> polynomial_features(const Data& X, Integer degree) {
   auto result = detail::allocate<Matrix<Scalar>>(x.rows, std::ssize(terms));
   const detail::Strided<Scalar> out = detail::view_of(result);
   const detail::Execution execution = detail::default_execution();
-  const auto norm =
-      detail::sum_over_rows(execution, out.rows, out.cols, [&](Index first, Index count) {
-        constexpr Index block = 2048;
-        detail::Work<Scalar> sum = 0;
-        for (Index top = first; top < first + count; top += block) {
-          const detail::Strided<Scalar> part =
-              out.middle_rows(top, std::min(block, first + count - top));
-          sum += detail::map_columns<detail::Map::copy>(
-              execution.isa, x.middle_rows(top, part.rows), part.middle_cols(0, x.cols));
-          sum += detail::multiply_columns(execution.isa, terms, x.cols, part);
-        }
-        return sum;
-      });
+  const auto norm = detail::for_rows(execution, out.rows, out.cols, [&](Index first, Index count) {
+    constexpr Index block = 2048;
+    detail::Work<Scalar> sum = 0;
+    for (Index top = first; top < first + count; top += block) {
+      const detail::Strided<Scalar> part =
+          out.middle_rows(top, std::min(block, first + count - top));
+      sum += detail::map_columns<detail::Map::copy>(execution.isa, x.middle_rows(top, part.rows),
+                                                    part.middle_cols(0, x.cols));
+      sum += detail::multiply_columns(execution.isa, terms, x.cols, part);
+    }
+    return sum;
+  });
   if (!detail::fits_in<Scalar>(norm)) detail::check_result(x, "X", out, "a polynomial feature");
   return result;
 }

@@ -3,6 +3,9 @@
 // rounding, has scale 1 and becomes zeros.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
+#include <concepts>
 #include <utility>
 
 #include "linreg/detail/kernels/elementwise.hpp"
@@ -46,8 +49,8 @@ class StandardScaler {
   MatrixLike<Data, Scalar> transform(const Data& X) const {
     MatrixLike<Data, Scalar> Z = mapped<detail::Map::z_score>(X, "X");
     // A later fit could not tell that what is left of a constant column is only rounding.
-    for (Index j = 0; j < noise_.size(); ++j) {
-      const auto noise = static_cast<Scalar>(noise_(j));
+    for (Index j = 0; j < state_.size(); ++j) {
+      const auto noise = static_cast<Scalar>(state_(j));
       if (noise > 0) Z.col(j) = (Z.col(j).array().abs() <= noise).select(0, Z.col(j));
     }
     return Z;
@@ -59,17 +62,18 @@ class StandardScaler {
     return mapped<detail::Map::unscale>(Z, "Z");
   }
 
-  const Vector<Real>& noise() const { return noise_; }
-  Vector<Real>& noise() { return noise_; }
+  Vector<Real>& noise() { return state_; }
 
  private:
+  friend struct detail::Access;
+
   void learn_constant(const detail::View<Scalar>& x, Index j) {
     scale_(j) = 1;
     Real noise = 0;
     for (Index i = 0; i < x.rows; ++i) noise = std::max(noise, std::abs(x(i, j) - mean_(j)));
     if (noise == 0) return;
-    if (noise_.size() == 0) noise_.setZero(x.cols);
-    noise_(j) = noise;
+    if (state_.size() == 0) state_.setZero(x.cols);
+    state_(j) = noise;
   }
 
   template <detail::Map Kind, class Data>
@@ -80,7 +84,7 @@ class StandardScaler {
     const detail::Strided<Scalar> out = detail::view_of(result);
     const detail::Execution execution = detail::default_execution();
     const Real norm =
-        detail::sum_over_rows(execution, x.rows, 2 * x.cols, [&](Index first, Index count) {
+        detail::for_rows(execution, x.rows, 2 * x.cols, [&](Index first, Index count) {
           return detail::map_columns<Kind>(execution.isa, x.middle_rows(first, count),
                                            out.middle_rows(first, count), mean_.data(),
                                            scale_.data());
@@ -91,7 +95,7 @@ class StandardScaler {
 
   Vector<Real> mean_;
   Vector<Real> scale_;
-  Vector<Real> noise_;  ///< how far rounding moves each constant column; empty if it moves none
+  Vector<Real> state_;  ///< how far rounding moves each constant column; empty if it moves none
 };
 
 template <DenseData Data>

@@ -4,12 +4,10 @@
 // `fit`'s own elimination, so they have its accuracy.
 #pragma once
 
-#include <algorithm>
 #include <cmath>
-#include <initializer_list>
+#include <concepts>
 #include <limits>
 #include <optional>
-#include <utility>
 #include <vector>
 
 #include "linreg/detail/penalized/bounded.hpp"
@@ -79,11 +77,11 @@ LinearFunction<ScalarOf<XData, YData>> fit_bounded(const XData& X, const YData& 
   return fit_bounded(X, y, detail::Unweighted{}, lower, upper, options);
 }
 
-template <class Scalar>
+template <std::floating_point Scalar>
 LinearFunction<Scalar> fit_bounded(const Moments<Scalar>& moments, const Bound& lower,
                                    const Bound& upper, const BoundedOptions& options = {}) {
   return detail::bounded_of_moments<Scalar>(
-      moments.sums(),
+      detail::sums_of(moments),
       detail::bounded_slopes(lower.for_columns(moments.columns(), "lower"),
                              upper.for_columns(moments.columns(), "upper")),
       options.intercept, detail::execution_with(options.threads));

@@ -5,6 +5,7 @@
 // otherwise each iteration is one fused pass.
 #pragma once
 
+#include <concepts>
 #include <functional>
 #include <optional>
 
@@ -45,7 +46,7 @@ Descent<ScalarOf<AData, YData>> gradient_descent(const AData& A, const YData& y,
   return detail::with_one_target(
       A, y, detail::Unweighted{},
       [&](const detail::Dataset& data) {
-        return detail::gradient_descent<Descent<Scalar>, Scalar>(data, theta, options);
+        return detail::descend_rows<Scalar>(data, theta, options);
       },
       "A");
 }

@@ -6,9 +6,7 @@
 // passes.
 #pragma once
 
-#include <algorithm>
-#include <cmath>
-#include <limits>
+#include <concepts>
 #include <optional>
 #include <utility>
 
@@ -33,24 +31,18 @@ class HuberModel : public LinearFunction<Scalar> {
  public:
   HuberModel(LinearFunction<Scalar> function, Scalar scale, Vector<Scalar> weights,
              Index iterations, bool converged)
-      : LinearFunction<Scalar>(std::move(function)),
+      : LinearFunction<Scalar>(std::move(function), iterations, converged),
         scale_(scale),
-        weights_(std::move(weights)),
-        iterations_(iterations),
-        converged_(converged) {}
+        weights_(std::move(weights)) {}
 
   /// A robust estimate of the residual SD.
   Scalar scale() const { return scale_; }
   /// How much each row counted in the end, from 0 to 1, before the caller's own weights.
   const Vector<Scalar>& weights() const { return weights_; }
-  Index iterations() const { return iterations_; }
-  bool converged() const { return converged_; }
 
  private:
   Scalar scale_;
   Vector<Scalar> weights_;
-  Index iterations_;
-  bool converged_;
 };
 
 template <DenseData XData, DenseData YData, detail::OptionalWeights WData>
@@ -58,7 +50,7 @@ HuberModel<ScalarOf<XData, YData>> fit_huber(const XData& X, const YData& y, con
                                              const HuberOptions& options = {}) {
   using Scalar = ScalarOf<XData, YData>;
   return detail::with_one_target(X, y, weights, [&](const detail::Dataset& data) {
-    return detail::fit_huber<HuberModel<Scalar>, Scalar>(data, options);
+    return detail::huber_of_rows<Scalar>(data, options);
   });
 }
 

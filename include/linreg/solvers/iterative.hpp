@@ -6,10 +6,8 @@
 // `fit`.
 #pragma once
 
-#include <cmath>
-#include <limits>
+#include <concepts>
 #include <optional>
-#include <type_traits>
 #include <utility>
 
 #include "linreg/detail/iterative/solve.hpp"
@@ -34,46 +32,23 @@ template <std::floating_point Scalar>
 class IterativeModel : public LinearFunction<Scalar> {
  public:
   IterativeModel(LinearFunction<Scalar> function, Index iterations, bool converged)
-      : LinearFunction<Scalar>(std::move(function)),
-        iterations_(iterations),
-        converged_(converged) {}
-
-  Index iterations() const { return iterations_; }
-  bool converged() const { return converged_; }
-
-  using typename LinearFunction<Scalar>::Real;
-  using LinearFunction<Scalar>::predict;
-  template <SparseData Sparse>
-  Vector<Scalar> predict(const Sparse& X) const {
-    detail::check_columns(X.cols(), "X", this->columns());
-    const Vector<Real> slopes = this->affine().slopes();
-    Vector<Scalar> result = ((X.template cast<Real>() * slopes).array() + this->affine().intercept)
-                                .template cast<Scalar>();
-    for (Index i = 0; i < result.size(); ++i) {
-      if (!detail::is_finite(result(i)))
-        detail::fail("row ", i, " of X holds NaN or infinity, or its prediction overflows");
-    }
-    return result;
-  }
-
- private:
-  Index iterations_;
-  bool converged_;
+      : LinearFunction<Scalar>(std::move(function), iterations, converged) {}
 };
 
 /// X is dense, or an `Eigen::SparseMatrix` of either storage order. If many fits are equally good,
 /// this is the one whose standardised coefficients have the least norm.
 template <class XData, DenseData YData, detail::OptionalWeights WData>
   requires DenseData<XData> || SparseData<XData>
-auto fit_iterative(const XData& X, const YData& y, const WData& weights,
-                   const IterativeOptions& options = {}) {
+IterativeModel<detail::IterativeScalar<XData, YData>> fit_iterative(
+    const XData& X, const YData& y, const WData& weights, const IterativeOptions& options = {}) {
   using Scalar = detail::IterativeScalar<XData, YData>;
-  return detail::fit_iterative<IterativeModel<Scalar>, Scalar>(X, y, weights, options);
+  return detail::iterative_of_rows<Scalar>(X, y, weights, options);
 }
 
 template <class XData, DenseData YData>
   requires DenseData<XData> || SparseData<XData>
-auto fit_iterative(const XData& X, const YData& y, const IterativeOptions& options = {}) {
+IterativeModel<detail::IterativeScalar<XData, YData>> fit_iterative(
+    const XData& X, const YData& y, const IterativeOptions& options = {}) {
   return fit_iterative(X, y, detail::Unweighted{}, options);
 }
 

@@ -5,9 +5,9 @@
 // optimality conditions hold to rounding however correlated the columns are.
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <optional>
-#include <utility>
 #include <vector>
 
 #include "linreg/detail/penalized/lasso.hpp"
@@ -54,9 +54,9 @@ PenalizedModel<ScalarOf<XData, YData>> fit_lasso(const XData& X, const YData& y,
 
 void fit_lasso(const auto& X, const auto& y, Number auto) = delete;  // write {.penalty = 0.1}
 
-template <class Scalar>
+template <std::floating_point Scalar>
 PenalizedModel<Scalar> fit_lasso(const Moments<Scalar>& moments, const LassoOptions& options = {}) {
-  return detail::lasso_of_moments<Scalar>(moments.sums(), options);
+  return detail::lasso_of_moments<Scalar>(detail::sums_of(moments), options);
 }
 
 /// The path alone, with no errors and no choice.

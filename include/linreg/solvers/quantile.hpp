@@ -3,11 +3,7 @@
 // A simplex method runs on the rows near a first approximation. Memory is one copy of X in doubles.
 #pragma once
 
-#include <algorithm>
-#include <cmath>
 #include <optional>
-#include <utility>
-#include <vector>
 
 #include "linreg/detail/robust/quantile.hpp"
 

@@ -4,8 +4,8 @@
 // accuracy. To choose one, a second pass gives the exact leave-one-out error of a whole path.
 #pragma once
 
+#include <concepts>
 #include <optional>
-#include <utility>
 #include <vector>
 
 #include "linreg/detail/penalized/ridge.hpp"
@@ -44,9 +44,9 @@ PenalizedModel<ScalarOf<XData, YData>> fit_ridge(const XData& X, const YData& y,
 
 void fit_ridge(const auto& X, const auto& y, Number auto) = delete;  // write {.penalty = 0.1}
 
-template <class Scalar>
+template <std::floating_point Scalar>
 PenalizedModel<Scalar> fit_ridge(const Moments<Scalar>& moments, const RidgeOptions& options = {}) {
-  return detail::ridge_of_moments<Scalar>(moments.sums(), nullptr, options);
+  return detail::ridge_of_moments<Scalar>(detail::sums_of(moments), nullptr, options);
 }
 
 }  // namespace linreg

@@ -20,7 +20,7 @@ TEST_CASE("sums and products of doubles are exact, with and without a fused oper
     const double product = detail::rounded(a * b);
     REQUIRE(error_of(detail::two_sum(b, c), Quad{b} + Quad{c}) == 0);
     REQUIRE(error_of(detail::two_product(a, b), Quad{a} * Quad{b}) == 0);
-    REQUIRE(error_of({product, detail::split_product_error(a, b, product)}, Quad{a} * Quad{b}) ==
+    REQUIRE(error_of({product, detail::dekker_product_error(a, b, product)}, Quad{a} * Quad{b}) ==
             0);
   }
 }

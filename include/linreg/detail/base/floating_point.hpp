@@ -5,7 +5,6 @@
 #include <bit>
 #include <concepts>
 #include <cstdint>
-#include <limits>
 
 #if defined(__GNUC__)
 #define LINREG_INLINE [[gnu::always_inline]] inline

@@ -40,5 +40,9 @@ struct Strided {
 template <class Scalar>
 using View = Strided<const Scalar>;
 
+/// The type that sums of `Scalar` are taken in, called `Real` wherever it is a parameter.
+template <class Scalar>
+using Work = std::common_type_t<Scalar, double>;
+
 }  // namespace detail
 }  // namespace linreg

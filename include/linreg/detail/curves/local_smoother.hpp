@@ -51,7 +51,7 @@ class LocalSmoother {
       : points_(points.data()),
         count_(std::ssize(points)),
         neighbours_(neighbours),
-        least_spread_(0.001 * (points.back().x - points.front().x)) {}
+        least_sd_(least_sd_share * (points.back().x - points.front().x)) {}
 
   /// out[i] is the fit at query(i), for queries in rising order.
   void smooth(Index queries, const auto& query, double* out, Execution execution) const {
@@ -64,7 +64,7 @@ class LocalSmoother {
     const Index groups = std::ssize(starts);
     starts.push_back(queries);
     const double scale = ordinary_size();
-    parallel_for(execution.team(groups, 3000 * static_cast<double>(queries)), groups,
+    parallel_for(execution.team(groups, work_per_query * static_cast<double>(queries)), groups,
                  [&](Index group) {
                    smooth_group(starts[static_cast<std::size_t>(group)],
                                 starts[static_cast<std::size_t>(group + 1)], query, scale, out);
@@ -78,6 +78,19 @@ class LocalSmoother {
   static constexpr double group_width = 0.2;
   /// As in Cleveland's code, points beyond this share of the radius have no weight.
   static constexpr double rim = 0.999;
+
+  /// As in R, neighbours whose SD is under this share of the range of x give their mean, not a
+  /// line.
+  static constexpr double least_sd_share = 0.001;
+  static constexpr double work_per_query = 3000;
+  /// The sums start afresh once the points that the window has left hold these shares of them.
+  static constexpr double most_left_y = 0.999;
+  static constexpr double most_left_weight = 0.9;
+  /// Power sums are good to about 1e-14 of their own size, and a fit is to keep 1e-8. So what is
+  /// left of them after cancelling must be this share, and more for the weight, which everything
+  /// divides by.
+  static constexpr double least_left = 1e-6;
+  static constexpr double least_left_weight = 1e-4;
 
   struct Window {
     Index nearest = 0;  ///< the first of the nearest neighbours
@@ -158,7 +171,8 @@ class LocalSmoother {
       });
       extend_sums();
       // Points that the window has left behind must not dwarf those in it.
-      if (sums[0].y_size > 0.999 * sums[2].y_size || sums[0].plain[0] > 0.9 * sums[2].plain[0]) {
+      if (sums[0].y_size > most_left_y * sums[2].y_size ||
+          sums[0].plain[0] > most_left_weight * sums[2].plain[0]) {
         sums = {};
         edges.fill(window.first);
         extend_sums();
@@ -210,18 +224,20 @@ class LocalSmoother {
     return result;
   }
 
-  /// Power sums are good to about 1e-14 of their own size, which may dwarf the weighted sums.
+  /// The power sums may dwarf the weighted sums that come of them.
   bool is_reliable(const LineSums& line, const PowerSums& all, double shift, double unit,
                    double scale) const {
-    if (line.weight <= 1e-4 * all.plain[0]) return false;
+    if (line.weight <= least_left_weight * all.plain[0]) return false;
     const double mean = line.d / line.weight;
     const double square = line.dd - mean * line.d;
-    const bool flat = square < 0.9 * line.weight * (least_spread_ * unit) * (least_spread_ * unit);
+    constexpr double clearly = 0.9;  // nearer to the limit, rounding could decide
+    const bool flat = square < clearly * line.weight * (least_sd_ * unit) * (least_sd_ * unit);
     const double extent = all.plain[2] + (shift * shift + mean * mean) * all.plain[0];
-    if (!flat && square <= 1e-6 * extent) return false;
+    if (!flat && square <= least_left * extent) return false;
     // A gross outlier that has little weight leaves more rounding error than effect.
     const double lever = flat ? 0 : std::abs(mean) * std::sqrt(extent / all.plain[0]) / square;
-    return 1e-6 * all.y_size * (1 / line.weight + lever) <= std::abs(value_of(line, unit)) + scale;
+    return least_left * all.y_size * (1 / line.weight + lever) <=
+           std::abs(value_of(line, unit)) + scale;
   }
 
   /// A size of y that few points exceed: the second largest in a sample.
@@ -240,7 +256,7 @@ class LocalSmoother {
     const double mean = line.d / line.weight;
     const double variance = line.dd / line.weight - mean * mean;
     const double level = line.y / line.weight;
-    if (variance <= (least_spread_ * unit) * (least_spread_ * unit)) return level;
+    if (variance <= (least_sd_ * unit) * (least_sd_ * unit)) return level;
     return level + (query - mean) * (line.dy / line.weight - mean * level) / variance;
   }
 
@@ -268,7 +284,10 @@ class LocalSmoother {
     const auto distance = [&](Index i) { return std::abs(points_[i].x - x); };
     const double least =
         std::min(distance(std::max<Index>(right - 1, 0)), distance(std::min(right, count_ - 1)));
-    const double reach = least + std::min(4e-16 * std::abs(x), 1e-3 * least) + 4e-16 * least;
+    constexpr double rounding = 4e-16;
+    constexpr double most_tied = 1e-3;  // of the distance, however coarse x is
+    const double reach =
+        least + std::min(rounding * std::abs(x), most_tied * least) + rounding * least;
     Index left = right;
     while (left > 0 && distance(left - 1) <= reach) --left;
     while (right < count_ && distance(right) <= reach) ++right;
@@ -280,7 +299,7 @@ class LocalSmoother {
   const LocalPoint* points_;
   Index count_;
   Index neighbours_;
-  double least_spread_;
+  double least_sd_;
 };
 
 }  // namespace linreg::detail

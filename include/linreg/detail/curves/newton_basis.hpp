@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 #include <vector>
 
 #include "linreg/core/types.hpp"
@@ -17,12 +18,12 @@
 
 namespace linreg::detail {
 
-struct NewtonFactor {
+struct NewtonNode {
   double node;
   double scale;
 };
 
-using NewtonBasis = std::vector<NewtonFactor>;
+using NewtonBasis = std::vector<NewtonNode>;
 
 struct ChosenBasis {
   NewtonBasis factors;
@@ -56,7 +57,7 @@ ChosenBasis choose_basis(const Vector<Double>& x, Vector<Double> value, Index de
     if (!is_finite(largest)) fail("the range of x overflows; rescale x");
     if (largest == 0) {
       std::vector<Double> nodes{node};
-      for (const NewtonFactor& factor : basis) nodes.push_back(factor.node);
+      for (const NewtonNode& factor : basis) nodes.push_back(factor.node);
       return {std::move(basis), {distinct(std::move(nodes)), resolution}};
     }
     basis.push_back({node, normalizer(largest)});
@@ -125,7 +126,7 @@ class NewtonColumns final : public Columns {
   static Block one_column(const Block& block) {
     return {block.first, block.rows, 0, 1, block.step};
   }
-  const NewtonFactor& factor(Index k) const { return basis_[static_cast<std::size_t>(k)]; }
+  const NewtonNode& factor(Index k) const { return basis_[static_cast<std::size_t>(k)]; }
 
   void skip_unweighted(const Block& block, double* x) const {
     if (weights_ == nullptr || basis_.empty()) return;
@@ -134,7 +135,7 @@ class NewtonColumns final : public Columns {
     for (Index i = 0; i < block.rows; ++i) x[i] = weights[i] == 0 ? factor(0).node : x[i];
   }
 
-  static void advance(InstructionSet isa, NewtonFactor factor, WordPointer<double> x,
+  static void advance(InstructionSet isa, NewtonNode factor, WordPointer<double> x,
                       WordPointer<double> last, WordPointer<double> next, Index count) {
     dispatch(isa, [=]<class Isa>() LINREG_INLINE_LAMBDA {
       using P = Pack<Isa>;
@@ -154,8 +155,8 @@ class NewtonColumns final : public Columns {
 };
 
 /// Ascending powers of x, from the coefficients of N₀ … N_degree.
-template <Precision Real>
-std::vector<Real> to_powers(const NewtonBasis& basis, std::vector<Real> c) {
+template <Precision Value>
+std::vector<Value> to_powers(const NewtonBasis& basis, std::vector<Value> c) {
   for (std::size_t k = basis.size(); k-- > 0;) {
     for (std::size_t j = k; j < basis.size(); ++j) {
       c[j + 1] = scaled(c[j + 1], basis[k].scale);

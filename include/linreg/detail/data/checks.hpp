@@ -2,7 +2,9 @@
 // searched only after a result has come out wrong, so that good input pays nothing.
 #pragma once
 
-#include "linreg/core/errors.hpp"
+#include <concepts>
+
+#include "linreg/detail/base/fail.hpp"
 #include "linreg/detail/base/floating_point.hpp"
 #include "linreg/detail/data/dataset.hpp"
 
@@ -30,7 +32,7 @@ inline void check_columns(Index cols, const char* name, Index expected) {
   fail(name, " is ", what, " at row ", row, ", column ", col);
 }
 
-template <class Scalar>
+template <std::floating_point Scalar>
 [[gnu::noinline]] void check_finite(View<Scalar> x, const char* name) {
   for (Index i = 0; i < x.rows; ++i) {
     for (Index j = 0; j < x.cols; ++j) {
@@ -40,13 +42,14 @@ template <class Scalar>
 }
 
 /// Whether a norm vouches that each of its terms is finite as a `Scalar`.
-template <class Scalar>
+template <std::floating_point Scalar>
 bool fits_in(std::floating_point auto norm) {
-  return is_finite(norm) && (!std::same_as<Scalar, float> || norm < 3e38);
+  constexpr double safely_float = 3e38;  // below the largest, whatever the norm's rounding
+  return is_finite(norm) && (!std::same_as<Scalar, float> || norm < safely_float);
 }
 
 /// For a result that `fits_in` could not vouch for: blames the input, or else an overflow.
-template <class Scalar, class Result>
+template <std::floating_point Scalar, class Result>
 [[gnu::noinline]] void check_result(View<Scalar> input, const char* name, Strided<Result> result,
                                     const char* what) {
   check_finite(input, name);

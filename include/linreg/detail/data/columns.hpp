@@ -55,7 +55,7 @@ class Columns {
 };
 
 /// `use(view)`, if the columns are stored in a type whose sums are taken in `Real`.
-template <class Real>
+template <std::floating_point Real>
 auto with_stored(const Columns& columns, const auto& use) {
   const StoredViews views = columns.stored();
   const View<Real>& own = views;

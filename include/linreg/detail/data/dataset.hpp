@@ -60,7 +60,7 @@ struct Dataset {
 
   /// Calls `visit(i, row)` on each row of [weight X y]. For checks and rescues, not hot loops.
   void for_each_row(const auto& visit) const {
-    const Index chunk = std::clamp<Index>(4096 / width(), 8, 256);
+    const Index chunk = rows_in_cache(width(), level_1_elements);
     Buffer<> values(chunk * width());
     for (Index first = 0; first < rows; first += chunk) {
       const Index count = std::min(chunk, rows - first);

@@ -3,13 +3,14 @@
 
 #include <algorithm>
 #include <array>
+#include <concepts>
 #include <initializer_list>
-#include <iterator>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
-#include "linreg/core/errors.hpp"
 #include "linreg/core/types.hpp"
+#include "linreg/detail/base/fail.hpp"
 #include "linreg/detail/base/view.hpp"
 #include "linreg/detail/simd/buffer.hpp"
 #include "linreg/detail/simd/threads.hpp"
@@ -163,7 +164,7 @@ Result take_rows(const View<Scalar>& x, const std::vector<Index>& rows, Executio
 }
 
 /// The elements of a one-column view as one unbroken run of `Real`, copied only if they are not.
-template <class Real>
+template <std::floating_point Real>
 class Run {
  public:
   template <class Scalar>

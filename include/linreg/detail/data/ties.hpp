@@ -2,10 +2,11 @@
 #pragma once
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
-#include "linreg/core/errors.hpp"
 #include "linreg/core/types.hpp"
+#include "linreg/detail/base/fail.hpp"
 #include "linreg/detail/data/rounding.hpp"
 
 namespace linreg::detail {

@@ -1,6 +1,9 @@
 // The caller's X, y and weights as one Dataset, each read in place in its own scalar type.
 #pragma once
 
+#include <concepts>
+#include <utility>
+
 #include "linreg/detail/data/checks.hpp"
 #include "linreg/detail/data/input.hpp"
 

@@ -1,18 +1,29 @@
-// The loop of gradient descent. `options` are `DescentOptions`, and the result is a `Descent`.
+// The loop of gradient descent.
 #pragma once
 
 #include <algorithm>
+#include <concepts>
+#include <optional>
 #include <utility>
 #include <vector>
 
 #include "linreg/detail/descent/convergence.hpp"
 #include "linreg/detail/descent/steps.hpp"
 
+namespace linreg {
+struct DescentOptions;
+template <std::floating_point Scalar>
+struct Descent;
+}  // namespace linreg
+
 namespace linreg::detail {
 
 /// Without a count from the caller, the descent gives up after this many iterations.
-Index descent_limit(const auto& options, Index columns) {
-  return options.iterations.value_or(options.learning_rate ? 1'000'000 : 1000 + 100 * columns);
+Index descent_limit(const std::same_as<DescentOptions> auto& options, Index columns) {
+  constexpr Index fixed_steps = 1'000'000;
+  constexpr Index conjugate_steps_per_column = 100;  // exact arithmetic would need one
+  return options.iterations.value_or(
+      options.learning_rate ? fixed_steps : conjugate_steps_per_column * (columns + 10));
 }
 
 /// On a quadratic, a stable step never raises the loss by more than its rounding.
@@ -33,9 +44,9 @@ void check_stable(auto& objective, const StandardView<Double>& view, const Itera
   if (!finite) fail<NotConverged>("gradient descent overflowed; rescale A and y");
 }
 
-template <class Result, class Scalar, class Objective, Deferred Double = double>
-Result descend(Objective objective, const Dataset& data, const View<Work<Scalar>>& start,
-               const auto& options) {
+template <std::floating_point Scalar, class Objective, Deferred Double = double>
+Descent<Scalar> descend(Objective objective, const Dataset& data, const View<Work<Scalar>>& start,
+                        const std::same_as<DescentOptions> auto& options) {
   const Index p = data.predictors;
   const double unit = objective.unit();
   const auto reported = [unit](DoubleWord x) { return static_cast<Scalar>(scaled(x, 1 / unit)); };
@@ -100,12 +111,16 @@ inline bool moments_are_cheaper(Index rows, Index columns, std::optional<Index> 
   if (!iterations) return columns <= std::max(rows, few_columns);
   const auto squared = static_cast<double>(columns * columns);
   const auto count = static_cast<double>(*iterations);
-  const double by_moments = (1.5 * static_cast<double>(rows) + 12 * count) * squared;
+  constexpr double work_per_row = 1.5;  // times columns², in double words
+  constexpr double work_per_iteration = 12;
+  const double by_moments =
+      (work_per_row * static_cast<double>(rows) + work_per_iteration * count) * squared;
   return by_moments < little_work + count * work_of_reading(rows, columns);
 }
 
-template <class Result, class Scalar>
-Result gradient_descent(const Dataset& data, const View<Work<Scalar>>& start, const auto& options) {
+template <std::floating_point Scalar>
+Descent<Scalar> descend_rows(const Dataset& data, const View<Work<Scalar>>& start,
+                             const std::same_as<DescentOptions> auto& options) {
   check_parameters(data.rows, data.predictors, start.rows, "start");
   check_finite(start, "start");
   if (options.learning_rate) check_positive(*options.learning_rate, "learning_rate");
@@ -117,10 +132,9 @@ Result gradient_descent(const Dataset& data, const View<Work<Scalar>>& start, co
   }
   const Execution execution = execution_with(options.threads);
   if (moments_are_cheaper(data.rows, data.predictors, options.iterations))
-    return descend<Result, Scalar>(MomentObjective<Always<double, Scalar>>(data, execution), data,
-                                   start, options);
-  return descend<Result, Scalar>(DataObjective<Work<Scalar>>(data, execution), data, start,
-                                 options);
+    return descend<Scalar>(MomentObjective<Always<double, Scalar>>(data, execution), data, start,
+                           options);
+  return descend<Scalar>(DataObjective<Work<Scalar>>(data, execution), data, start, options);
 }
 
 }  // namespace linreg::detail

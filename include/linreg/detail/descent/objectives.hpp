@@ -5,8 +5,9 @@
 // `evaluate(θ, 0)` leaves y out, which gives the curvature along θ.
 #pragma once
 
-#include <algorithm>
+#include <cmath>
 #include <concepts>
+#include <limits>
 
 #include "linreg/detail/data/with_dataset.hpp"
 #include "linreg/detail/kernels/subtract_rows.hpp"
@@ -31,13 +32,16 @@ class MomentObjective {
   static constexpr double rounding = 1e-29;
 
   MomentObjective(const Dataset& data, Execution execution)
-      : execution_(execution), sums_(measure(data, execution)), work_(2, sums_.width(), true) {
-    for (Index i = 0; i < sums_.width(); ++i) {  // both triangles, for whole rows
-      for (Index j = 0; j < i; ++j) sums_.products.set(i, j, sums_.at<DoubleWord>(j, i));
+      : execution_(execution),
+        sums_(measure(data, execution)),
+        products_(sums_.products()),
+        work_(2, sums_.width(), true) {
+    for (Index i = 0; i < sums_.width(); ++i) {
+      for (Index j = 0; j < i; ++j) products_.set(i, j, sums_.at<DoubleWord>(j, i));
     }
   }
 
-  double unit() const { return sums_.frame.scale[sums_.width() - 1]; }
+  double unit() const { return sums_.frame().scale[sums_.width() - 1]; }
 
   /// Of the columns of [A y].
   ColumnSpread<Double> spread() const {
@@ -47,7 +51,7 @@ class MomentObjective {
   }
 
   Evaluation<Double> evaluate(const Words& theta, double y_share) {
-    const Frame& frame = sums_.frame;
+    const Frame& frame = sums_.frame();
     const Index target = sums_.width() - 1;
     // y − Aθ is this combination of the frame's columns.
     const WordPointer<double> residual = work_.row(0);
@@ -62,9 +66,9 @@ class MomentObjective {
     // The products of Aθ − y with those columns.
     const WordPointer<double> products = work_.row(1);
     for (Index j = 0; j <= target; ++j) products.set(j, DoubleWord(0));
-    subtract_rows<DoubleWord>(
-        execution_.isa, products,
-        {residual, sums_.products.row(0), sums_.products.stride(), target + 1}, 0, target + 1);
+    subtract_rows<DoubleWord>(execution_.isa, products,
+                              {residual, products_.row(0), products_.stride(), target + 1}, 0,
+                              target + 1);
 
     DoubleWord square = 0;
     for (Index j = 0; j <= target; ++j)
@@ -83,6 +87,7 @@ class MomentObjective {
  private:
   Execution execution_;
   MomentSums sums_;
+  WordMatrix products_;  ///< both triangles, for whole rows
   WordMatrix work_;
 };
 
@@ -117,7 +122,7 @@ class DataObjective {
         sweep<true>(execution_, data_.x,
                     Sweep<Real>{.slopes = slopes.data(),
                                 .centre = x_spread_.mean.data(),
-                                .level = static_cast<Real>(theta.dot(centre)),
+                                .at_centre = static_cast<Real>(theta.dot(centre)),
                                 .y = y_share == 0 ? nullptr : y_.data()});
     const auto rows = static_cast<Real>(data_.rows);
     Evaluation<Always<double, Real>> result{to_double_word(totals.squares / (2 * rows)),

@@ -1,6 +1,7 @@
 // One factor of a term: a set of functions of some raw columns. Each kind is a type with
 //   check(names)         throws if what the caller chose makes no sense;
 //   learn(rows)          takes what it needs from the training rows;
+//   has_learned()        whether it has what that gives;
 //   width()              the number of its columns;
 //   name(k, names)       what column k is called;
 //   evaluate(rows, out)  writes its columns, which lie by columns.
@@ -8,12 +9,18 @@
 
 #include <algorithm>
 #include <string>
+#include <utility>
 #include <variant>
+#include <vector>
 
 #include "linreg/detail/features/fourier.hpp"
 #include "linreg/detail/features/monomials.hpp"
 #include "linreg/detail/features/one_hot.hpp"
 #include "linreg/detail/features/spline.hpp"
+
+namespace linreg {
+class Term;
+}
 
 namespace linreg::detail {
 
@@ -22,6 +29,7 @@ struct Identity {
 
   void check(const InputNames& names) const { check_input(column, names); }
   void learn(const InputRows& rows) const { rows.values(column); }  // which checks them
+  static bool has_learned() { return true; }
   static Index width() { return 1; }
   std::string name(Index /*k*/, const InputNames& names) const { return name_at(names, column); }
   void evaluate(const InputRows& rows, Strided<double> out) const { rows.read(column, out.data); }
@@ -43,6 +51,7 @@ struct Hinge {
     resolution = resolution_of(
         rows.count, [&](Index i) { return x[static_cast<std::size_t>(i)]; }, rows.epsilon());
   }
+  static bool has_learned() { return true; }
   static Index width() { return 1; }
   std::string name(Index /*k*/, const InputNames& names) const {
     return concat("hinge(", name_at(names, column), above ? " above " : " below ", knot, ")");
@@ -57,5 +66,13 @@ struct Hinge {
 };
 
 using Basis = std::variant<Identity, Monomials, NaturalSpline, Hinge, Fourier, OneHot>;
+
+/// The factors of a term, which is all products of one column from each.
+using Bases = std::vector<Basis>;
+
+template <class Kind>
+Always<Term, Kind> term_of(Kind basis) {
+  return Access::make<Always<Term, Kind>>(Bases{std::move(basis)});
+}
 
 }  // namespace linreg::detail

@@ -63,7 +63,9 @@ struct PhaseGrid {
 inline std::optional<PhaseGrid> grid_of(const std::vector<double>& phases, double offset,
                                         double tolerance) {
   // Steps must be well apart, or any phases would seem to be on a grid.
-  const auto most = static_cast<Index>(std::min(0x1p15, 1 / (8 * tolerance)));
+  constexpr double least_step = 8;       // in tolerances
+  constexpr double most_steps = 0x1p15;  // so that their common multiple fits any Index
+  const auto most = static_cast<Index>(std::min(most_steps, 1 / (least_step * tolerance)));
   Index steps = 1;
   for (const double phase : phases) {
     const auto count = static_cast<double>(steps);
@@ -98,6 +100,7 @@ struct Fourier {
     if (!grid) grid = grid_of(phases, phases[0], 2 * tolerance);
   }
 
+  bool has_learned() const { return true; }
   Index width() const { return 2 * harmonics; }
 
   std::string name(Index k, const InputNames& names) const {

@@ -1,6 +1,7 @@
 // The raw columns, as a basis sees them when it learns and when it is evaluated.
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 

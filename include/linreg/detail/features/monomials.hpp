@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <string>
 #include <vector>
 
@@ -45,7 +46,7 @@ inline std::vector<Monomial> monomials(Index columns, Index degree) {
 }
 
 /// Fills the columns of `out` that follow its first `columns`. Returns the sum of their magnitudes.
-template <class Scalar>
+template <std::floating_point Scalar>
 Work<Scalar> multiply_columns(InstructionSet isa, const std::vector<Monomial>& terms, Index columns,
                               Strided<Scalar> out) {
   return dispatch<Scalar>(isa, [=, term = terms.data()]<class Isa>() LINREG_INLINE_LAMBDA {
@@ -89,6 +90,7 @@ struct Monomials {
     }
   }
 
+  bool has_learned() const { return !products.empty(); }
   Index width() const { return std::ssize(products); }
 
   std::string name(Index k, const InputNames& names) const {

@@ -25,6 +25,7 @@ struct OneHot {
          " labels; give one for each level, or for each of the codes 0, 1, 2, ...");
   }
 
+  bool has_learned() const { return !levels.values.empty(); }
   Index width() const { return std::ssize(levels.values) - 1; }
 
   std::string name(Index k, const InputNames& names) const {

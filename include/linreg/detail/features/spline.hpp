@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "linreg/detail/features/inputs.hpp"
@@ -116,6 +118,7 @@ struct NaturalSpline {
         quantile_knots(std::move(x), count + 1, rows.epsilon(), name_at(rows.names, column)));
   }
 
+  bool has_learned() const { return !splines.knots().empty(); }
   Index width() const { return count; }
 
   std::string name(Index k, const InputNames& names) const {

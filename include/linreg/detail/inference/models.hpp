@@ -1,8 +1,11 @@
 // What the statistics need of a model, whether it is linear, a polynomial or a pipeline.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "linreg/core/linear_model.hpp"
@@ -11,37 +14,36 @@
 #include "linreg/preprocessing/pipeline.hpp"
 #include "linreg/solvers/polynomial_model.hpp"
 
-namespace linreg {
-namespace detail {
+namespace linreg::detail {
 
-template <class Scalar>
+template <std::floating_point Scalar>
 const LinearModel<Scalar>& least_squares_of(const LinearModel<Scalar>& model) {
   return model;
 }
-template <class Scalar>
+template <std::floating_point Scalar>
 const LinearModel<Work<Scalar>>& least_squares_of(const PolynomialModel<Scalar>& curve) {
-  return curve.in_basis();
+  return Access::state(curve).in_basis;
 }
-template <class Scalar>
+template <std::floating_point Scalar>
 const LinearModel<Scalar>& least_squares_of(const Pipeline<LinearModel<Scalar>>& pipeline) {
   return pipeline.model();
 }
 
 /// Calls `use(columns)` with the columns that the model is linear in, at the caller's rows.
-template <class Scalar, class Element>
+template <std::floating_point Scalar, class Element>
 auto with_design(const LinearModel<Scalar>& model, const View<Element>& x,
                  const Columns* /*weights*/, const auto& use) {
   check_columns(x.cols, "X", model.columns());
   return use(StoredColumns<Element>(x, "X"));
 }
-template <class Scalar, class Element>
+template <std::floating_point Scalar, class Element>
 auto with_design(const PolynomialModel<Scalar>& curve, const View<Element>& x,
                  const Columns* weights, const auto& use) {
   check_columns(x.cols, "x", 1);
   check_finite(x, "x");
-  return use(NewtonColumns(StoredColumns<Element>(x, "x"), curve.basis(), weights));
+  return use(NewtonColumns(StoredColumns<Element>(x, "x"), Access::state(curve).basis, weights));
 }
-template <class Scalar, class Element>
+template <std::floating_point Scalar, class Element>
 auto with_design(const Pipeline<LinearModel<Scalar>>& pipeline, const View<Element>& x,
                  const Columns* weights, const auto& use) {
   const Matrix<Element> features = pipeline.features().transform(map_of(x));
@@ -49,9 +51,9 @@ auto with_design(const Pipeline<LinearModel<Scalar>>& pipeline, const View<Eleme
 }
 
 /// False at an x between the too few points of a polynomial, where the curve could be anything.
-template <class Scalar>
+template <std::floating_point Scalar>
 bool is_supported(const PolynomialModel<Scalar>& curve, double x) {
-  return curve.support().values.empty() || curve.support().find(x) >= 0;
+  return Access::state(curve).support.values.empty() || Access::state(curve).support.find(x) >= 0;
 }
 bool is_supported(const auto& /*model*/, double /*x*/) { return true; }
 
@@ -64,11 +66,11 @@ struct Parameters {
   std::vector<std::string> dropped;
 };
 
-template <class Scalar>
+template <std::floating_point Scalar>
 Parameters parameters_of(const LinearModel<Scalar>& model, const Names& names) {
   const Index p = model.columns();
-  const Index first = model.factor().intercept ? 1 : 0;
-  const Matrix<double>& root = model.factor().root;
+  const Index first = design_of(model).intercept ? 1 : 0;
+  const Matrix<double>& root = design_of(model).root;
   Parameters result{
       names_for(p, names), Vector<double>(first + p), Matrix<double>(first + p, root.cols()), {}};
   for (const Index j : model.report().dropped)
@@ -82,25 +84,23 @@ Parameters parameters_of(const LinearModel<Scalar>& model, const Names& names) {
   return result;
 }
 
-template <class Scalar>
+template <std::floating_point Scalar>
 Parameters parameters_of(const PolynomialModel<Scalar>& curve, const Names& names) {
-  const std::string x = names.empty() ? "x" : names_for(1, names)[0];
-  Names powers;
-  for (Index k = 1; k <= curve.degree(); ++k) powers.push_back(k == 1 ? x : concat(x, "^", k));
-  Parameters result = parameters_of(curve.in_basis(), powers);
+  const Names powers = power_names(curve.degree(), names);
+  Parameters result = parameters_of(Access::state(curve).in_basis, powers);
   const Index count = result.estimates.size();
   result.estimates = curve.coefficients().tail(count).template cast<double>();
   for (Index k = 0; k < result.root.cols(); ++k) {
     std::vector<DoubleWord> column(static_cast<std::size_t>(curve.degree() + 1));
     std::copy_n(&result.root(0, k), count, column.end() - count);
-    column = to_powers(curve.basis(), std::move(column));
+    column = to_powers(Access::state(curve).basis, std::move(column));
     std::transform(column.end() - count, column.end(), &result.root(0, k),
                    [](DoubleWord c) { return c.high; });
   }
   return result;
 }
 
-template <class Scalar>
+template <std::floating_point Scalar>
 Parameters parameters_of(const Pipeline<LinearModel<Scalar>>& pipeline, const Names& names) {
   return parameters_of(pipeline.model(),
                        names.empty() ? Names(pipeline.features().names()) : names);
@@ -113,13 +113,13 @@ struct FitScale {
   double residual_df;  ///< NaN after `decay`
   double residual_sd;  ///< NaN with no degrees of freedom
 
-  template <class Scalar>
+  template <std::floating_point Scalar>
   explicit FitScale(const LinearModel<Scalar>& model)
-      : rows(model.factor().weights.rows),
-        parameters(static_cast<double>(model.report().rank + (model.factor().intercept ? 1 : 0))),
-        residual_df(model.factor().decayed ? not_a_number : rows - parameters),
-        residual_sd(!model.factor().decayed && rows > parameters
-                        ? model.variation().residual / std::sqrt(rows - parameters)
+      : rows(design_of(model).weights.rows),
+        parameters(static_cast<double>(model.report().rank + (design_of(model).intercept ? 1 : 0))),
+        residual_df(design_of(model).decayed ? not_a_number : rows - parameters),
+        residual_sd(!design_of(model).decayed && rows > parameters
+                        ? variation_of(model).residual / std::sqrt(rows - parameters)
                         : not_a_number) {}
 };
 
@@ -128,9 +128,9 @@ struct ResidualTally {
   double squares = 0;  ///< of the residuals times `unit_of(model)`
   double weight = 0;
 
-  template <class Scalar>
+  template <std::floating_point Scalar>
   static double unit_of(const LinearModel<Scalar>& model) {
-    return normalizer(std::hypot(model.variation().residual, model.variation().explained));
+    return normalizer(std::hypot(variation_of(model).residual, variation_of(model).explained));
   }
   void add(auto& rows, double unit) {
     squares += (rows.residual() * unit).square().sum();
@@ -141,20 +141,24 @@ struct ResidualTally {
     weight += other.weight;
   }
 
-  template <class Scalar>
+  template <std::floating_point Scalar>
   void check_against(const LinearModel<Scalar>& model) const {
-    const auto& function = model.affine();
+    const auto& function = affine_of(model);
     const auto terms =
-        static_cast<double>(std::abs(function.level) +
+        static_cast<double>(std::abs(function.at_centre) +
                             function.slopes().cwiseProduct(function.centre()).cwiseAbs().sum());
     const double unit = unit_of(model);
     // Far above what rounding the rows, and summing their terms in doubles, can do.
-    const double noise = 1e-12 * (model.report().condition * static_cast<double>(model.columns()) +
-                                  terms * unit * std::sqrt(weight));
-    const double own = model.variation().residual * unit;
-    if (is_finite(squares) && std::abs(std::sqrt(squares) - own) <= 1e-4 * own + noise) return;
+    constexpr double rounding = 1e-12;
+    constexpr double least_difference = 1e-4;  // less cannot change a statistic noticeably
+    const double noise =
+        rounding * (model.report().condition * static_cast<double>(model.columns()) +
+                    terms * unit * std::sqrt(weight));
+    const double own = variation_of(model).residual * unit;
+    if (is_finite(squares) && std::abs(std::sqrt(squares) - own) <= least_difference * own + noise)
+      return;
     fail("these rows leave residuals of norm ", number_text(std::sqrt(squares) / unit, 6),
-         ", but the fit's have ", number_text(model.variation().residual, 6),
+         ", but the fit's have ", number_text(variation_of(model).residual, 6),
          "; pass the X, y and weights that the model was fitted to");
   }
 };
@@ -163,11 +167,11 @@ struct ResidualTally {
 template <class Model, class XData, class YData, class WData>
 auto with_training_data(const Model& model, const XData& X, const YData& y, const WData& weights,
                         const auto& use) {
-  const DesignFactor& factor = least_squares_of(model).factor();
-  if (factor.weighted && !DenseData<WData>)
+  const Design& design = design_of(least_squares_of(model));
+  if (design.weighted && !DenseData<WData>)
     fail("the model was fitted with weights; pass them again, after y");
-  if (factor.decayed) fail("these statistics do not exist for moments that have decayed");
-  if (factor.root.size() == 0)
+  if (design.decayed) fail("these statistics do not exist for moments that have decayed");
+  if (design.root.size() == 0)
     fail("these statistics need unique coefficients, which a minimum-norm fit lacks");
   const auto x = read_columns(X);
   return with_dataset(map_of(x), y, weights, [&](const Dataset& raw) {
@@ -175,24 +179,14 @@ auto with_training_data(const Model& model, const XData& X, const YData& y, cons
     const Index rows = raw.weights == nullptr
                            ? raw.rows
                            : (relative_weights(raw.weights, raw.rows).array() > 0).count();
-    if (static_cast<double>(rows) != factor.weights.rows) {
-      fail("the model was fitted to ", factor.weights.rows, " rows, but this data has ", rows,
+    if (static_cast<double>(rows) != design.weights.rows) {
+      fail("the model was fitted to ", design.weights.rows, " rows, but this data has ", rows,
            "; pass the training data");
     }
-    return with_design(model, x, raw.weights, [&](const Columns& design) {
-      return use(Dataset{design, raw.y, raw.weights});
+    return with_design(model, x, raw.weights, [&](const Columns& columns) {
+      return use(Dataset{columns, raw.y, raw.weights});
     });
   });
 }
 
-}  // namespace detail
-
-/// An unpenalised least-squares fit of one target, for which the classical formulas hold: a
-/// `LinearModel`, a `PolynomialModel`, or a `Pipeline` around a `LinearModel`.
-template <class Model>
-concept LeastSquaresModel = requires(const Model& model) { detail::least_squares_of(model); };
-
-/// Says that the weights are 1/σ² for known σ, so errors are not rescaled by the residuals.
-struct KnownVariance {};
-
-}  // namespace linreg
+}  // namespace linreg::detail

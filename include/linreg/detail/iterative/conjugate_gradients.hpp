@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 
 #include "linreg/detail/iterative/dense_operator.hpp"
 #include "linreg/detail/math/conjugate_directions.hpp"
@@ -19,11 +20,13 @@ class StandardProblem {
  public:
   StandardProblem(const Operator& x, const OperatorSetting<Real>& setting, double penalty,
                   bool standardize)
-      : x_(x), share_(1 / static_cast<Real>(setting.total_weight)), intercept_(setting.centred) {
+      : x_(x),
+        share_(1 / static_cast<Real>(setting.total_weight)),
+        intercept_(setting.centred),
+        units_(x.spread.sd.size()) {
     const ColumnSpread<Real> y = column_spread<Real>(setting.y_column, setting.weight_column,
                                                      setting.centred, setting.execution);
-    const Index p = x.spread.sd.size();
-    units_ = {Vector<Real>(p + 1), Vector<Real>::Zero(p + 1), Vector<Real>(p + 1)};
+
     units_.centre << x.spread.mean, y.mean;
     units_.sd << x.spread.sd, (y.sd(0) > 0 ? y.sd(0) : 1);
     // Dividing by the root of each diagonal element keeps a large penalty from slowing things down.

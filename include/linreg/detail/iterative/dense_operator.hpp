@@ -1,9 +1,11 @@
 // X as a matrix-free solver needs it. An operator has
 //   spread                       its columns' means and SDs;
-//   pass(slopes, level, with_y)  r = level + (X − mean)·slopes − y, Σ w·r² and (X − mean)ᵀ·w·r;
-//   work()                       the cost of that pass, in multiply-adds;
-//   moments()                    the sums that a direct fit needs.
+//   pass(slopes, at_centre, with_y)  r = at_centre + (X − mean)·slopes − y, Σ w·r² and (X −
+//   mean)ᵀ·w·r; work()                       the cost of that pass, in multiply-adds; moments() the
+//   sums that a direct fit needs.
 #pragma once
+
+#include <concepts>
 
 #include "linreg/detail/data/with_dataset.hpp"
 #include "linreg/detail/kernels/sweep.hpp"
@@ -46,12 +48,12 @@ class DenseOperator {
         x_(x),
         setting_(setting) {}
 
-  SweepTotals<Real> pass(const Vector<Real>& slopes, Real level, bool with_y) const {
+  SweepTotals<Real> pass(const Vector<Real>& slopes, Real at_centre, bool with_y) const {
     return sweep<true>(
         setting_.execution, x_,
         Sweep<Real>{.slopes = slopes.data(),
                     .centre = spread.mean.data(),
-                    .level = level,
+                    .at_centre = at_centre,
                     .y = with_y ? setting_.y.data() : nullptr,
                     .weights = setting_.weighted() ? setting_.weights.data() : nullptr});
   }

@@ -1,12 +1,22 @@
 // `fit_iterative`: conjugate gradients, with a direct fit to fall back on where the columns are too
-// nearly dependent for doubles and few enough to allow one. `options` are `IterativeOptions`.
+// nearly dependent for doubles and few enough to allow one.
 #pragma once
 
 #include <algorithm>
+#include <concepts>
+#include <type_traits>
+#include <utility>
 
+#include "linreg/detail/data/sparse_input.hpp"
 #include "linreg/detail/iterative/conjugate_gradients.hpp"
 #include "linreg/detail/iterative/sparse_operator.hpp"
 #include "linreg/detail/penalized/ridge_solution.hpp"
+
+namespace linreg {
+struct IterativeOptions;
+template <std::floating_point Scalar>
+class IterativeModel;
+}  // namespace linreg
 
 namespace linreg::detail {
 
@@ -25,7 +35,8 @@ inline Index iterations_before_fallback(Index rows, Index columns, double work_o
 /// Of equally good fits it picks the one that the iterations would: that whose standardised
 /// coefficients have the least norm.
 template <std::floating_point Real>
-Affine<Real> solve_directly(MomentSums sums, const Vector<Real>& sds, const auto& options) {
+Affine<Real> solve_directly(MomentSums sums, const Vector<Real>& sds,
+                            const std::same_as<IterativeOptions> auto& options) {
   const Execution execution = execution_with(options.threads);
   if (options.penalty > 0)
     return affine_of<Real>(solve_ridge(std::move(sums), options.penalty, options), 0);
@@ -41,9 +52,10 @@ Affine<Real> solve_directly(MomentSums sums, const Vector<Real>& sds, const auto
   return affine_of<Real>(solution, 0);
 }
 
-template <class Model, class Scalar, class Operator>
-Model solve_iteratively(const Operator& x, const OperatorSetting<Work<Scalar>>& setting,
-                        const auto& options) {
+template <std::floating_point Scalar, class Operator>
+IterativeModel<Scalar> solve_iteratively(const Operator& x,
+                                         const OperatorSetting<Work<Scalar>>& setting,
+                                         const std::same_as<IterativeOptions> auto& options) {
   // Rounding may hide this much of the fitted values, relative to the SD of y.
   constexpr double most_hidden = 1e-6;
   constexpr double most_hidden_with_fallback = 1e-10;
@@ -51,7 +63,9 @@ Model solve_iteratively(const Operator& x, const OperatorSetting<Work<Scalar>>& 
   const Index rows = setting.y.size();
   const Index columns = x.spread.sd.size();
   const bool has_fallback = columns <= most_fallback_columns;
-  const Index limit = options.iterations.value_or(1000 + 20 * std::min(rows, columns));
+  constexpr Index iterations_per_rank = 20;  // exact arithmetic would need one
+  const Index limit =
+      options.iterations.value_or(iterations_per_rank * (std::min(rows, columns) + 50));
   const Index budget =
       has_fallback ? std::min(limit, iterations_before_fallback(rows, columns, x.work())) : limit;
   const auto found = conjugate_gradients(
@@ -61,14 +75,14 @@ Model solve_iteratively(const Operator& x, const OperatorSetting<Work<Scalar>>& 
   const bool converged = found.within_tolerance || (found.at_rounding && found.error <= hidden);
   const bool stopped_by_caller = found.iterations == options.iterations;
   if (!converged && !stopped_by_caller && has_fallback)
-    return {LinearFunction<Scalar>(solve_directly(x.moments(), x.spread.sd, options)),
+    return {function_from<Scalar>(solve_directly(x.moments(), x.spread.sd, options)),
             found.iterations, true};
   if (!converged && !options.iterations) {
     fail<NotConverged>(
         "the iterative fit did not converge in ", found.iterations,
         " iterations; the columns are nearly dependent, so add a penalty or use fit");
   }
-  return {LinearFunction<Scalar>(found.function), found.iterations, converged};
+  return {function_from<Scalar>(found.function), found.iterations, converged};
 }
 
 /// The scalar of the result.
@@ -76,22 +90,9 @@ template <class XData, DenseData YData>
 using IterativeScalar =
     std::common_type_t<Promoted<typename Element<XData>::Type>, ScalarOf<YData>>;
 
-/// Calls `use(X)` with X as compressed arrays. A vector is one column.
-template <SparseData Sparse>
-auto with_compressed(const Sparse& X, const auto& use) {
-  if constexpr (Sparse::RowsAtCompileTime == 1 && Sparse::ColsAtCompileTime != 1) {
-    return with_compressed(X.transpose(), use);
-  } else if constexpr (has_compressed_arrays<Sparse>) {
-    return use(X);
-  } else {
-    constexpr int order = Sparse::IsRowMajor ? Eigen::RowMajor : Eigen::ColMajor;
-    return use(Eigen::SparseMatrix<std::remove_const_t<typename Sparse::Scalar>, order,
-                                   typename Sparse::StorageIndex>(X));
-  }
-}
-
-template <class Model, class Scalar, class XData, DenseData YData, OptionalWeights WData>
-Model fit_iterative(const XData& X, const YData& y, const WData& weights, const auto& options) {
+template <std::floating_point Scalar, class XData, DenseData YData, OptionalWeights WData>
+IterativeModel<Scalar> iterative_of_rows(const XData& X, const YData& y, const WData& weights,
+                                         const std::same_as<IterativeOptions> auto& options) {
   using Real = Work<Scalar>;
   check_not_negative(options.penalty, "penalty");
   check_not_negative(options.tolerance, "tolerance");
@@ -103,19 +104,18 @@ Model fit_iterative(const XData& X, const YData& y, const WData& weights, const 
   if constexpr (DenseData<XData>) {
     return with_one_target(X, y, weights, [&](const Dataset& data) {
       const OperatorSetting<Real> setting = setting_of(data);
-      return solve_iteratively<Model, Scalar>(DenseOperator<Real>(data.x, setting), setting,
-                                              options);
+      return solve_iteratively<Scalar>(DenseOperator<Real>(data.x, setting), setting, options);
     });
   } else {
-    return with_compressed(X, [&]<class Sparse>(const Sparse& x) {
+    return with_sparse_columns(X, [&]<class Sparse>(const Sparse& x) {
       const auto target = read_vector(y, "y");
       check_not_empty(x.rows(), x.cols(), "X");
       check_same_rows(x.rows(), "X", target.rows, "y");
       // y stands in for X, whose size is checked.
       return with_one_target(map_of(target), map_of(target), weights, [&](const Dataset& data) {
         const OperatorSetting<Real> setting = setting_of(data);
-        return solve_iteratively<Model, Scalar>(SparseOperator<Real, Sparse>(x, setting), setting,
-                                                options);
+        return solve_iteratively<Scalar>(SparseOperator<Real, Sparse>(x, setting), setting,
+                                         options);
       });
     });
   }

@@ -6,31 +6,22 @@
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <cstdint>
 #include <memory>
 #include <span>
 #include <utility>
 #include <vector>
 
+#include "linreg/detail/data/sparse_input.hpp"
 #include "linreg/detail/iterative/dense_operator.hpp"
-#include "linreg/detail/moments/merge.hpp"
+#include "linreg/detail/moments/accumulator.hpp"
 
 namespace linreg::detail {
 
-/// The sparse types whose arrays can be read in place. Vectors, blocks and expressions are copied.
-template <class Sparse>
-inline constexpr bool has_compressed_arrays = false;
-template <class Scalar, int Options, class Position>
-inline constexpr bool has_compressed_arrays<Eigen::SparseMatrix<Scalar, Options, Position>> = true;
-template <class Plain, int Options, class Stride>
-inline constexpr bool has_compressed_arrays<Eigen::Map<Plain, Options, Stride>> = true;
-template <class Plain, int Options, class Stride>
-inline constexpr bool has_compressed_arrays<Eigen::Ref<Plain, Options, Stride>> =
-    has_compressed_arrays<std::remove_const_t<Plain>>;
-
 /// Weighted means and SDs, or about zero the root mean squares, where `for_each(visit)` calls
 /// `visit(column, value, weight)` on the stored entries. Those that are not stored are zeros.
-template <class Real, class Stored>
+template <std::floating_point Real, class Stored>
 ColumnSpread<Real> sparse_spread(Index columns, double total_weight, bool centred,
                                  const auto& for_each) {
   struct Tally {
@@ -70,10 +61,12 @@ ColumnSpread<Real> sparse_spread(Index columns, double total_weight, bool centre
   for (Index j = 0; j < columns; ++j) {
     const Tally& tally = tallies[static_cast<std::size_t>(j)];
     const double offset = centred ? tally.sum / total_weight : 0;
-    result.mean(j) = tally.anchor + offset / tally.reach;
-    const double sd =
-        std::sqrt(std::max(tally.square / total_weight - offset * offset, 0.0)) / tally.reach;
-    result.sd(j) = is_constant(sd, static_cast<double>(result.mean(j)), tally.epsilon) ? 0 : sd;
+
+    result.set(j, Spread<Real>::of(
+                      tally.anchor, offset / tally.reach,
+                      std::sqrt(std::max(tally.square / total_weight - offset * offset, 0.0)) /
+                          tally.reach,
+                      tally.epsilon));
   }
   return result;
 }
@@ -85,28 +78,30 @@ class SparseOperator {
 
   SparseOperator(const Sparse& x, const OperatorSetting<Real>& setting)
       : spread(0), x_(x), setting_(setting) {
-    for_entries([](Index i, Index j, double value) {
+    for_each_entry(x_, [](Index i, Index j, double value) {
       if (!is_finite(value)) fail_on_value(value, "X", i, j);
     });
     spread = sparse_spread<Real, Stored>(
         x.cols(), setting.total_weight, setting.centred, [&](const auto& visit) {
-          for_entries([&](Index i, Index j, double value) { visit(j, value, setting.weight(i)); });
+          for_each_entry(
+              x_, [&](Index i, Index j, double value) { visit(j, value, setting.weight(i)); });
         });
-    // A column with gaps is centred through the level. A full one may have a mean that dwarfs its
-    // spread, and is then centred entry by entry.
-    shift_ = (spread.mean.array().abs() > 8 * spread.sd.array()).select(spread.mean, 0);
+    // A column with gaps is centred through the constant term. A full one may have a mean that
+    // dwarfs its spread, and is then centred entry by entry.
+    constexpr Real dwarfing = 8;
+    shift_ = (spread.mean.array().abs() > dwarfing * spread.sd.array()).select(spread.mean, 0);
     if (!shift_.isZero(0)) {
       Vector<Index> counts = Vector<Index>::Zero(x.cols());
-      for_entries([&](Index, Index j, double) { ++counts(j); });
+      for_each_entry(x_, [&](Index, Index j, double) { ++counts(j); });
       shift_ = (counts.array() == x.rows()).select(shift_, 0);
     }
     shifted_ = !shift_.isZero(0);
     if constexpr (!Sparse::IsRowMajor) copy_into_bands();
   }
 
-  SweepTotals<Real> pass(const Vector<Real>& slopes, Real level, bool with_y) const {
+  SweepTotals<Real> pass(const Vector<Real>& slopes, Real at_centre, bool with_y) const {
     const Vector<Real> rest = spread.mean - shift_;
-    const Job job{slopes, level - rest.dot(slopes), with_y ? setting_.y.data() : nullptr};
+    const Job job{slopes, at_centre - rest.dot(slopes), with_y ? setting_.y.data() : nullptr};
     // Each task has a gradient of its own to clear and to merge, so there are few.
     const Partition tasks{
         bands_.parts(),
@@ -137,8 +132,7 @@ class SparseOperator {
   MomentSums moments() const {
     const Eigen::SparseMatrix<Stored, Eigen::RowMajor, typename Sparse::StorageIndex> by_rows =
         x_.template cast<Stored>();
-    MomentSums sums(x_.cols(), 1);
-    MergeSpace space(sums.width());
+    Accumulator total({x_.cols(), 1});
     for (Index band = 0; band < bands_.parts(); ++band) {
       const Index first = bands_.first(band);
       const Matrix<Stored> block = by_rows.middleRows(first, bands_.size(band));
@@ -147,10 +141,9 @@ class SparseOperator {
       const StoredColumns<Real> weights(
           view_of(setting_.weights).middle_rows(setting_.weighted() ? first : 0, x.rows),
           "weights");
-      merge(sums, measure({x, y, setting_.weighted() ? &weights : nullptr}, setting_.execution),
-            space);
+      total.merge(measure({x, y, setting_.weighted() ? &weights : nullptr}, setting_.execution));
     }
-    return sums;
+    return total.sums();
   }
 
   ColumnSpread<Real> spread;
@@ -158,7 +151,7 @@ class SparseOperator {
  private:
   struct Job {
     const Vector<Real>& slopes;
-    Real level;
+    Real at_centre;
     const Real* y;
   };
   struct Entry {
@@ -173,25 +166,14 @@ class SparseOperator {
                              : begin_of(line) + x_.innerNonZeroPtr()[line];
   }
 
-  void for_entries(const auto& visit) const {
-    const auto* const index = x_.innerIndexPtr();
-    const auto* const values = x_.valuePtr();
-    for (Index line = 0; line < x_.outerSize(); ++line) {
-      for (Index k = begin_of(line), end = end_of(line); k < end; ++k) {
-        visit(Sparse::IsRowMajor ? line : index[k], Sparse::IsRowMajor ? index[k] : line,
-              static_cast<double>(values[k]));
-      }
-    }
-  }
-
   void copy_into_bands() {
     ends_.setZero(bands_.parts() + 1);
-    for_entries([&](Index i, Index, double) { ++ends_(i / band_rows + 1); });
+    for_each_entry(x_, [&](Index i, Index, double) { ++ends_(i / band_rows + 1); });
     for (Index band = 0; band < bands_.parts(); ++band) ends_(band + 1) += ends_(band);
     const auto count = static_cast<std::size_t>(ends_(bands_.parts()));
     entries_ = std::make_unique_for_overwrite<Entry[]>(count);
     advise_huge_pages(entries_.get(), count * sizeof(Entry));
-    for_entries([&](Index i, Index j, double value) {
+    for_each_entry(x_, [&](Index i, Index j, double value) {
       entries_.get()[ends_(i / band_rows)++] = {value - shift_(j),
                                                 static_cast<std::int32_t>(i % band_rows),
                                                 static_cast<typename Sparse::StorageIndex>(j)};
@@ -200,7 +182,7 @@ class SparseOperator {
 
   /// Adds a row's residual to the totals, and returns it times its weight.
   Real weigh(const Job& job, Index i, Real product, Real& squares, Real& sum) const {
-    const Real residual = product + (job.y == nullptr ? job.level : job.level - job.y[i]);
+    const Real residual = product + (job.y == nullptr ? job.at_centre : job.at_centre - job.y[i]);
     const Real weighted = setting_.weighted() ? setting_.weights(i) * residual : residual;
     squares += weighted * residual;
     sum += weighted;

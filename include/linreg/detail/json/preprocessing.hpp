@@ -2,6 +2,14 @@
 // it.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
+#include <concepts>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
 #include "linreg/core/moments.hpp"
 #include "linreg/detail/json/bases.hpp"
 #include "linreg/detail/json/values.hpp"
@@ -11,56 +19,61 @@
 
 namespace linreg::detail {
 
-template <class Scalar>
+template <std::floating_point Scalar>
 struct Codec<Moments<Scalar>> {
   static std::string kind() { return kind_with<Scalar>("Moments"); }
   static Json write(const Moments<Scalar>& moments) {
     Json json{{"columns", moments.columns()},
               {"targets", moments.targets()},
-              {"sums", write_numbers(flatten(moments.sums()))}};
-    const std::vector<Index> exact = exact_columns(moments.sums());
+              {"sums", write_numbers(FlatSums::flatten(sums_of(moments)))}};
+    const std::vector<Index> exact = exact_columns(sums_of(moments));
     if (!exact.empty()) json["exact_columns"] = exact;
     return json;
   }
   static Moments<Scalar> read(const Node& node) {
     const Index columns = node["columns"].integer(1, most_dense_columns);
     const Index targets = node["targets"].integer(1, most_dense_columns);
-    MomentSums sums =
-        unflatten(node["sums"].numbers(flat_size(1 + columns + targets)), columns, targets);
+    MomentSums sums = FlatSums::unflatten(node["sums"].numbers(flat_size(1 + columns + targets)),
+                                          columns, targets);
     const auto is_scale = [](double scale) { return scale == power_of_two(exponent_of(scale)); };
-    bool valid = sums.weights.rows >= 0 && sums.weights.rows < 0x1p62 &&
-                 (sums.weights.rows > 0) == (sums.at(0, 0) > 0) && sums.coarsest_epsilon() >= 0 &&
-                 is_scale(sums.frame.root_scale);
+    constexpr double most_rows = 0x1p62;  // which an Index can count
+    bool valid = sums.weights().rows >= 0 && sums.weights().rows < most_rows &&
+                 (sums.weights().rows > 0) == (sums.at(0, 0) > 0) && sums.coarsest_epsilon() >= 0 &&
+                 is_scale(sums.frame().root_scale);
     for (Index i = 0; i < sums.width(); ++i) {
-      valid = valid && is_scale(sums.frame.scale[i]);
-      // Cauchy and Schwarz, with room for what rounding leaves of a constant column.
-      for (Index j = 0; j < i; ++j)
-        valid = valid && sums.at(i, j) * sums.at(i, j) <=
-                             1.001 * (sums.at(i, i) + 1e-200) * (sums.at(j, j) + 1e-200) + 1e-60;
+      valid = valid && is_scale(sums.frame().scale[i]);
+      // Cauchy and Schwarz, with room for rounding, and for what that leaves of a constant column.
+      constexpr double room = 1.001;
+      constexpr double least_product = 1e-30;
+      for (Index j = 0; j < i; ++j) {
+        const double norms =
+            std::sqrt(std::max(sums.at(i, i), 0.0)) * std::sqrt(std::max(sums.at(j, j), 0.0));
+        valid = valid && std::abs(sums.at(i, j)) <= room * norms + least_product;
+      }
     }
     node["sums"].require(valid, "the moments of some data");
     if (const std::optional<Node> exact = node.find("exact_columns")) {
       for (const Index j :
            exact->list([=](const Node& item) { return item.integer(0, columns - 1); }))
-        sums.epsilon[1 + j] = double_epsilon;
+        sums.set_epsilon(1 + j, double_epsilon);
     }
-    return Moments<Scalar>(std::move(sums));
+    return Access::make<Moments<Scalar>>(std::move(sums));
   }
 };
 
-template <class Scalar>
+template <std::floating_point Scalar>
 struct Codec<StandardScaler<Scalar>> {
   static std::string kind() { return kind_with<Scalar>("StandardScaler"); }
   static Json write(const StandardScaler<Scalar>& scaler) {
     Json json{{"mean", write_numbers(scaler.mean())}, {"scale", write_numbers(scaler.scale())}};
-    if (scaler.noise().size() > 0) json["noise"] = write_numbers(scaler.noise());
+    if (Access::state(scaler).size() > 0) json["noise"] = write_numbers(Access::state(scaler));
     return json;
   }
   static StandardScaler<Scalar> read(const Node& node) {
     StandardScaler<Scalar> scaler(node["mean"].vector<Work<Scalar>>(),
                                   node["scale"].vector<Work<Scalar>>());
     if (const std::optional<Node> noise = node.find("noise"))
-      scaler.noise() = noise->vector<Work<Scalar>>(scaler.mean().size());
+      Access::state(scaler) = noise->vector<Work<Scalar>>(scaler.mean().size());
     return scaler;
   }
 };
@@ -72,14 +85,15 @@ struct Codec<Features> {
     Json terms = Json::array();
     for (const Term& term : features.terms()) {
       Json& factors = terms.emplace_back(Json::array());
-      for (const Basis& factor : term.factors) factors.push_back(write_basis(factor));
+      for (const Basis& factor : Access::state(term)) factors.push_back(write_basis(factor));
     }
     return {{"inputs", features.input_names()}, {"terms", terms}};
   }
   static Features read(const Node& node) {
     const InputNames inputs = node["inputs"].texts();
     const auto read_term = [&](const Node& term) {
-      return Term{term.list([&](const Node& factor) { return read_basis(factor, inputs); })};
+      return Access::make<Term>(
+          term.list([&](const Node& factor) { return read_basis(factor, inputs); }));
     };
     return {node["terms"].list(read_term), inputs};
   }

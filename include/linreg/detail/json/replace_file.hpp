@@ -9,7 +9,7 @@
 #include <string>
 #include <system_error>
 
-#include "linreg/core/errors.hpp"
+#include "linreg/detail/base/fail.hpp"
 
 #if defined(__unix__) || defined(__APPLE__)
 #define LINREG_POSIX

@@ -3,14 +3,15 @@
 
 #include <algorithm>
 #include <array>
+#include <concepts>
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "linreg/core/errors.hpp"
 #include "linreg/core/types.hpp"
+#include "linreg/detail/base/fail.hpp"
 #include "linreg/detail/data/ties.hpp"
 #include "linreg/detail/math/double_word.hpp"
 
@@ -33,7 +34,7 @@ Json write_numbers(const auto& values) {
 }
 
 /// As a list of its columns.
-template <class Scalar>
+template <std::floating_point Scalar>
 Json write_matrix(const Matrix<Scalar>& matrix) {
   Json columns = Json::array();
   for (Index j = 0; j < matrix.cols(); ++j) columns.push_back(write_numbers(matrix.col(j)));
@@ -99,7 +100,7 @@ class Node {
     return found - names.begin();
   }
 
-  template <class Scalar = double>
+  template <std::floating_point Scalar = double>
   Scalar number(bool finite = true) const {
     if (!finite && json_.is_string()) {
       constexpr std::array<double, 3> values{not_a_number, infinity, -infinity};
@@ -120,16 +121,16 @@ class Node {
     return number();
   }
 
-  template <class Scalar = double>
+  template <std::floating_point Scalar = double>
   std::vector<Scalar> numbers(std::optional<Index> size = std::nullopt, bool finite = true) const {
     return list([=](const Node& item) { return item.number<Scalar>(finite); }, size);
   }
-  template <class Scalar = double>
+  template <std::floating_point Scalar = double>
   Vector<Scalar> vector(std::optional<Index> size = std::nullopt, bool finite = true) const {
     const std::vector<Scalar> values = numbers<Scalar>(size, finite);
     return Eigen::Map<const Vector<Scalar>>(values.data(), std::ssize(values));
   }
-  template <class Scalar = double>
+  template <std::floating_point Scalar = double>
   Matrix<Scalar> matrix(Index rows, Index cols) const {
     const auto columns = list([=](const Node& item) { return item.vector<Scalar>(rows); }, cols);
     Matrix<Scalar> result(cols == 0 ? 0 : rows, cols);
@@ -158,7 +159,7 @@ inline Levels read_levels(const Node& node) {
 template <class T>
 struct Codec;
 
-template <class Scalar>
+template <std::floating_point Scalar>
 std::string kind_with(const char* name) {
   return concat(name, std::same_as<Scalar, float>    ? "<float>"
                       : std::same_as<Scalar, double> ? "<double>"

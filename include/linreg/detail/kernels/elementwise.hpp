@@ -3,12 +3,13 @@
 
 #include <algorithm>
 #include <array>
+#include <concepts>
 
 #include "linreg/detail/kernels/lines.hpp"
 
 namespace linreg::detail {
 
-template <class Isa, class Scalar>
+template <class Isa, std::floating_point Scalar>
 LINREG_INLINE Work<Scalar> dot_run(const Scalar* u, const Scalar* v, Index length) {
   using P = Pack<Isa>;
   P sums[4] = {P::zero(), P::zero(), P::zero(), P::zero()};
@@ -28,7 +29,7 @@ LINREG_INLINE Work<Scalar> dot_run(const Scalar* u, const Scalar* v, Index lengt
 
 /// Short rows that follow each other unbroken, seen as fewer and longer ones, which fill every
 /// lane.
-template <class Scalar>
+template <std::floating_point Scalar>
 struct FoldedRows {
   static constexpr Index widest = 32;
   using Repeats = std::array<Work<Scalar>, widest * widest_pack>;
@@ -52,7 +53,7 @@ struct FoldedRows {
 };
 
 /// Adds Σ(x − origin) of each column to `sums`, and Σ(x − origin)² to `squares`.
-template <class Scalar>
+template <std::floating_point Scalar>
 void sum_columns(InstructionSet isa, View<Scalar> x, const Work<Scalar>* origin, Work<Scalar>* sums,
                  Work<Scalar>* squares) {
   using Folded = FoldedRows<Scalar>;
@@ -72,7 +73,8 @@ void sum_columns(InstructionSet isa, View<Scalar> x, const Work<Scalar>* origin,
   dispatch_on(x, isa, [=]<class Isa>() LINREG_INLINE_LAMBDA {
     using P = Pack<Isa>;
     // Short runs keep rounding errors small, and a block by rows in cache.
-    const Index block = x.lies_by_rows() ? std::clamp<Index>(1024 / x.cols, 8, 256) : 4096;
+    const Index block =
+        x.lies_by_rows() ? rows_in_cache(x.cols, level_1_elements / 4) : level_1_elements;
     for (Index top = 0; top < x.rows; top += block) {
       const View<Scalar> part = x.middle_rows(top, std::min(block, x.rows - top));
       P sum;
@@ -113,7 +115,7 @@ enum class Map {
 };
 
 /// Returns Σ|out|, which is finite only if all of `out` is.
-template <Map Kind, class Scalar>
+template <Map Kind, std::floating_point Scalar>
 Work<Scalar> map_columns(InstructionSet isa, View<Scalar> x, Strided<Scalar> out,
                          const Work<Scalar>* mean = nullptr, const Work<Scalar>* sd = nullptr) {
   using Folded = FoldedRows<Scalar>;
@@ -156,7 +158,7 @@ Work<Scalar> map_columns(InstructionSet isa, View<Scalar> x, Strided<Scalar> out
 }
 
 /// out = a · b along `length` elements. Returns Σ|out|.
-template <class Isa, class Scalar>
+template <class Isa, std::floating_point Scalar>
 LINREG_INLINE Pack<Isa> multiply_run(const Scalar* a, const Scalar* b, Scalar* out, Index length) {
   Pack<Isa> sum = Pack<Isa>::zero();
   for_packs<Isa>(length, [&]<bool Full>(Index i, Index count) LINREG_INLINE_LAMBDA {

@@ -3,8 +3,8 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <cstdint>
-#include <type_traits>
 
 #include "linreg/detail/simd/dispatch.hpp"
 #include "linreg/detail/simd/pack.hpp"
@@ -12,23 +12,23 @@
 
 namespace linreg::detail {
 
-/// The type that sums of `Scalar` are taken in.
-template <class Scalar>
-using Work = std::common_type_t<Scalar, double>;
-
 /// A matrix seen as its contiguous lines, which are the columns of `view`, less their centres.
-template <class Isa, class Scalar, bool Centred>
+template <class Isa, std::floating_point Scalar, bool Centred>
 struct Lines {
   using P = Pack<Isa>;
   using Real = typename Isa::Scalar;
   /// More streams than this at once outrun the hardware's prefetcher.
   static constexpr Index group = 8;
 
+  static constexpr Index short_line = 256;
+  static constexpr std::uintptr_t line_ahead =
+      1024;  ///< about what arrives in the latency of memory
+
   View<Scalar> view;
   const Real* centre;
   bool centre_by_line;  ///< or else by position within each line
   /// Bytes to fetch ahead. Short lines that follow each other are one stream, which needs more.
-  std::uintptr_t ahead = view.col_stride < 256 ? 8192 : 1024;
+  std::uintptr_t ahead = view.col_stride < short_line ? group * line_ahead : line_ahead;
 
   template <bool Full, bool Prefetch = true>
   LINREG_INLINE P load(Index i, Index line, Index count) const {
@@ -99,7 +99,7 @@ struct Lines {
 };
 
 /// Runs a kernel that reads `x` in place: one lane wide if x has no contiguous lines.
-template <class Scalar>
+template <std::floating_point Scalar>
 auto dispatch_on(const View<Scalar>& x, InstructionSet isa, const auto& kernel) {
   if (x.is_contiguous()) return dispatch<Scalar>(isa, kernel);
   return kernel.template operator()<OneLane<Work<Scalar>>>();

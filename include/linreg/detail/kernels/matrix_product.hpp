@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "linreg/detail/data/input.hpp"
+#include "linreg/detail/kernels/cross_products.hpp"
 #include "linreg/detail/kernels/subtract_rows.hpp"
 #include "linreg/detail/kernels/sweep.hpp"
 
@@ -40,6 +41,16 @@ Matrix<Double> matrix_product(const View<Double>& a, const View<Double>& b, Exec
     }
   });
   return product;
+}
+
+/// xᵀx.
+template <Deferred Double>
+Matrix<Double> gram_of(const View<Double>& x, Execution execution) {
+  const WordMatrix sums = cross_products({StoredColumns<Double>(x, "X"), no_columns()},
+                                         Frame(1 + x.cols), false, execution);
+  return Matrix<Double>::NullaryExpr(x.cols, x.cols, [&](Index i, Index j) {
+    return sums.at(1 + std::min(i, j), 1 + std::max(i, j));
+  });
 }
 
 }  // namespace linreg::detail

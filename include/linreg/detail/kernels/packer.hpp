@@ -140,7 +140,7 @@ class Packer {
       std::fill(to.low + first_strip * stride_, to.low + last_strip * stride_, 0.0);
     }
 
-    // Two words are packed raw, since `split_strips` must see what the shift rounds away.
+    // Two words are packed raw, since `shift_in_words` must see what the shift rounds away.
     const bool raw = mode == Arithmetic::two_word;
     const double* const origin = raw ? no_shift_.data() : frame_.origin.data();
     const double* const root = raw ? unit_roots.data() : roots_.high;
@@ -163,7 +163,7 @@ class Packer {
     gather_from(data_.y, 1 + data_.predictors, data_.y.cols);
 
     if (raw) {
-      split_strips(
+      shift_in_words(
           to,
           {frame_.origin.data(), frame_.scale.data(), roots_, data_.has_low_words(), steps(rows)},
           first_strip, last_strip);

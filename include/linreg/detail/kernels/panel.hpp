@@ -5,7 +5,6 @@
 #pragma once
 
 #include <algorithm>
-#include <concepts>
 
 #include "linreg/detail/base/view.hpp"
 #include "linreg/detail/kernels/blocking.hpp"

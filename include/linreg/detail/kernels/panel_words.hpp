@@ -2,6 +2,7 @@
 // shift and weighting of a panel in double words.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
@@ -60,7 +61,7 @@ inline WeightTally take_roots(InstructionSet isa, WordPointer<double> weights, I
 /// `values` as they apply to pack `i` of a strip, or of a column of strips: `along` the pack's
 /// lanes or the same in all.
 template <class Isa>
-LINREG_INLINE Pack<Isa> spread(const double* values, Index i, bool along) {
+LINREG_INLINE Pack<Isa> pack_of(const double* values, Index i, bool along) {
   return along ? Pack<Isa>::load(values + i * Isa::lanes) : Pack<Isa>::all(values[i]);
 }
 
@@ -87,14 +88,14 @@ inline bool bound_strips(const Panel& panel, const double* origin, Index steps, 
       const P norm = square_root((squares[0] + squares[1]) + (squares[2] + squares[3]));
       (norm * P::all(1.4375)).store(values + panel.bound_offset());
       const P reach = larger(larger(largest[0], largest[1]), larger(largest[2], largest[3]));
-      const P shift = absolute(spread<Isa>(origin, strip, panel.form == Form::outer));
+      const P shift = absolute(pack_of<Isa>(origin, strip, panel.form == Form::outer));
       excess = excess + where_less(reach + reach, shift, P::zero(), shift);
     }
     return magnitude_bits(sum_lanes(excess)) == 0;
   });
 }
 
-struct SplitRequest {
+struct ShiftRequest {
   const double* origin;
   const double* scale;             ///< powers of two
   WordPointer<const double> root;  ///< with no low words if all roots are 1
@@ -109,7 +110,8 @@ struct SplitRequest {
 };
 
 /// Turns the raw x in some strips into (x − origin) · scale · root in double words.
-inline void split_strips(const Panel& panel, const SplitRequest& request, Index first, Index last) {
+inline void shift_in_words(const Panel& panel, const ShiftRequest& request, Index first,
+                           Index last) {
   dispatch(panel.isa, [=]<class Isa>() LINREG_INLINE_LAMBDA {
     using P = Pack<Isa>;
     const bool inner = panel.form == Form::inner;
@@ -117,17 +119,17 @@ inline void split_strips(const Panel& panel, const SplitRequest& request, Index 
       if (inner && request.is_finished(strip)) continue;
       double* const high = panel.high + strip * panel.stride;
       double* const low = panel.low + strip * panel.stride;
-      const P shift = P::zero() - spread<Isa>(request.origin, strip, !inner);
-      const P scale = spread<Isa>(request.scale, strip, !inner);
+      const P shift = P::zero() - pack_of<Isa>(request.origin, strip, !inner);
+      const P scale = pack_of<Isa>(request.scale, strip, !inner);
       for (Index step = 0; step < request.steps; ++step) {
         const Index at = step * P::lanes;
         Words<P> z = two_sum(P::load(high + at), shift);
         if (request.has_low_words) z = two_sum(z.high, z.low + P::load(low + at));
         // The factors are joined first, so that a zero weight cancels even a value that would
         // overflow.
-        const P factor = rounded(spread<Isa>(request.root.high, step, inner) * scale);
+        const P factor = rounded(pack_of<Isa>(request.root.high, step, inner) * scale);
         if (request.root.low != nullptr) {
-          z = loose_product(z, {factor, spread<Isa>(request.root.low, step, inner) * scale});
+          z = loose_product(z, {factor, pack_of<Isa>(request.root.low, step, inner) * scale});
         } else {
           z = {z.high * factor, z.low * factor};
         }

@@ -5,9 +5,10 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <vector>
 
-#include "linreg/core/linear_function.hpp"
+#include "linreg/detail/kernels/affine.hpp"
 #include "linreg/detail/kernels/cross_products.hpp"
 #include "linreg/detail/kernels/subtract_rows.hpp"
 
@@ -15,17 +16,6 @@ namespace linreg::detail {
 
 /// A row this near to leverage 1 is fitted exactly whatever its y, so its residual says nothing.
 inline constexpr double full_leverage_margin = 1e-8;
-
-/// xᵀx in plain doubles, with the same bits for any number of threads.
-template <class Real>
-Matrix<Real> gram_of(const View<Real>& x, Execution execution) {
-  const StoredColumns<Real> columns(x, "X");
-  const WordMatrix sums =
-      cross_products({columns, no_columns()}, Frame(1 + x.cols), false, execution);
-  return Matrix<Real>::NullaryExpr(x.cols, x.cols, [&](Index i, Index j) {
-    return sums.at(1 + std::min(i, j), 1 + std::max(i, j));
-  });
-}
 
 /// What all blocks share.
 struct Projection {
@@ -39,7 +29,7 @@ struct Projection {
   Plan plan;
 
   /// Takes its centre from `function`, and measures y from its level.
-  template <class Real>
+  template <std::floating_point Real>
   Projection(const Dataset& dataset, const Affine<Real>& function, const Matrix<double>& T,
              Execution where)
       : data(dataset),
@@ -54,15 +44,15 @@ struct Projection {
              .block = block} {
     for (Index j = 0; j < data.predictors; ++j)
       frame.origin[1 + j] = static_cast<double>(function.centre()(j));
-    if (data.y.cols > 0) frame.origin[data.width() - 1] = static_cast<double>(function.level);
+    if (data.y.cols > 0) frame.origin[data.width() - 1] = static_cast<double>(function.at_centre);
   }
 };
 
 /// One thread's block.
-template <class Array = Eigen::ArrayXd>
+template <Deferred Double = double>
 class ProjectedRows {
  public:
-  using Strip = Eigen::Map<Array, Eigen::Aligned64>;
+  using Strip = Eigen::Map<Eigen::ArrayX<Double>, Eigen::Aligned64>;
 
   explicit ProjectedRows(const Projection& shared)
       : shared_(shared),
@@ -149,22 +139,14 @@ class ProjectedRows {
   Index rows_ = 0;
 };
 
-/// The sum of `task(rows, first, count)` over runs of the data's rows.
-template <class Array = Eigen::ArrayXd>
-auto sum_projected(const Projection& projection, const auto& task) {
-  const Index cost = projection.data.width() * (2 + projection.map.cols() / 8);
-  return sum_over_rows(projection.execution, projection.data.rows, cost,
-                       [&](Index first, Index count) {
-                         ProjectedRows<Array> rows(projection);
-                         return task(rows, first, count);
-                       });
-}
-
-/// Calls `visit(rows, first)` on every block, in parallel.
-void for_projected(const Projection& projection, const auto& visit) {
-  sum_projected(projection, [&](auto& rows, Index start, Index count) {
-    rows.for_blocks(start, count, [&](Index first) { visit(rows, first); });
-    return 0;
+/// `for_rows` for projected rows: the task is `task(rows, first, count)`, and calls
+/// `rows.for_blocks(first, count, visit)`.
+template <Deferred Double = double>
+auto for_projected(const Projection& projection, const auto& task) {
+  const Index cost = projection.data.width() * (2 + projection.map.cols() / widest_pack);
+  return for_rows(projection.execution, projection.data.rows, cost, [&](Index first, Index count) {
+    ProjectedRows<Double> rows(projection);
+    return task(rows, first, count);
   });
 }
 

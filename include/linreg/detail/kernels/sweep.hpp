@@ -1,10 +1,12 @@
-// One pass of X against a vector: r = level + (X − centre)·slopes − y, its weighted sum of squares,
-// and (X − centre)ᵀ·w·r while each block is still in cache. It serves predictions, losses,
+// One pass of X against a vector: r = at_centre + (X − centre)·slopes − y, its weighted sum of
+// squares, and (X − centre)ᵀ·w·r while each block is still in cache. It serves predictions, losses,
 // gradients and matrix-free solvers. Float data is summed in doubles.
 #pragma once
 
 #include <algorithm>
 #include <array>
+#include <concepts>
+#include <utility>
 #include <vector>
 
 #include "linreg/detail/data/columns.hpp"
@@ -14,11 +16,11 @@
 namespace linreg::detail {
 
 /// `Real` is the type of the sums, and `Element` that of y and of the result.
-template <class Real, class Element = Real>
+template <std::floating_point Real, class Element = Real>
 struct Sweep {
   const Real* slopes;
   const Real* centre = nullptr;
-  Real level = 0;
+  Real at_centre = 0;
   const Element* y = nullptr;  ///< subtracted, if not null
   const Real* weights = nullptr;
   Element* out = nullptr;  ///< receives r, if not null
@@ -26,14 +28,11 @@ struct Sweep {
   /// For the rows from `first` on.
   Sweep from(Index first) const {
     const auto advanced = [first](auto* rows) { return rows == nullptr ? rows : rows + first; };
-    return {slopes, centre, level, advanced(y), advanced(weights), advanced(out)};
+    return {slopes, centre, at_centre, advanced(y), advanced(weights), advanced(out)};
   }
 };
 
-/// A block of this many doubles stays within the level 2 cache.
-inline constexpr Index cached_elements = 32768;
-
-template <class Real>
+template <std::floating_point Real>
 struct SweepTotals {
   Real squares = 0;            ///< Σ w·r²; not finite if any input was not
   Real sum = 0;                ///< Σ w·r
@@ -47,7 +46,7 @@ struct SweepTotals {
 };
 
 /// Sweeps all the rows of `x`, on one thread, and adds to `totals`.
-template <bool Centred, bool Gradient, class Scalar, class Element>
+template <bool Centred, bool Gradient, std::floating_point Scalar, class Element>
 void sweep_rows(InstructionSet isa, const View<Scalar>& x, const Sweep<Work<Scalar>, Element>& job,
                 SweepTotals<Work<Scalar>>& totals) {
   using Real = Work<Scalar>;
@@ -55,10 +54,10 @@ void sweep_rows(InstructionSet isa, const View<Scalar>& x, const Sweep<Work<Scal
     using P = Pack<Isa>;
     constexpr Index most_rows = 1024;
     const bool by_column = !x.lies_by_rows();
-    // The gradient reads each block again, so it should stay within the level 2 cache.
-    const Index block = Gradient && x.cols > 32
-                            ? std::max<Index>(by_column ? 256 : 8, cached_elements / x.cols & -8)
-                            : most_rows;
+    // The gradient reads each block again, so it should stay within the at_centre 2 cache.
+    constexpr Index least_run = 256;  // of a column, for the hardware to fetch ahead
+    const Index cached_rows = rows_in_cache(x.cols) & -widest_pack;
+    const Index block = Gradient ? std::max(cached_rows, by_column ? least_run : 0) : most_rows;
     alignas(cache_line) std::array<Real, most_rows> storage;
     Real* const r = storage.data();
     [[maybe_unused]] Real* const gradient = totals.gradient.data();
@@ -74,10 +73,10 @@ void sweep_rows(InstructionSet isa, const View<Scalar>& x, const Sweep<Work<Scal
       const Element* const y = job.y == nullptr ? nullptr : job.y + top;
       const Real* const weights = job.weights == nullptr ? nullptr : job.weights + top;
       Element* const out = job.out == nullptr ? nullptr : job.out + top;
-      const P level = P::all(job.level);
+      const P at_centre = P::all(job.at_centre);
       for_packs<Isa>(part.rows, [&]<bool Full>(Index i, Index left) LINREG_INLINE_LAMBDA {
-        P residual =
-            P::load(r + i) + (y == nullptr ? level : level - load_run<Isa, Full>(y + i, left));
+        P residual = P::load(r + i) +
+                     (y == nullptr ? at_centre : at_centre - load_run<Isa, Full>(y + i, left));
         if constexpr (!Full) residual = residual.first(left);
         if (out != nullptr) store_run<Full>(residual, out + i, left);
         const P weighted =
@@ -99,9 +98,9 @@ void sweep_rows(InstructionSet isa, const View<Scalar>& x, const Sweep<Work<Scal
 }
 
 /// The sum of `task(first, count, totals)` over runs of rows.
-template <bool Gradient, class Real>
+template <bool Gradient, std::floating_point Real>
 SweepTotals<Real> sum_sweeps(Execution execution, Index rows, Index cols, const auto& task) {
-  return sum_over_rows(execution, rows, cols, [&](Index first, Index count) {
+  return for_rows(execution, rows, cols, [&](Index first, Index count) {
     SweepTotals<Real> totals;
     if (Gradient) totals.gradient.resize(static_cast<std::size_t>(round_up(cols, widest_pack)));
     task(first, count, totals);
@@ -110,7 +109,7 @@ SweepTotals<Real> sum_sweeps(Execution execution, Index rows, Index cols, const 
 }
 
 /// Sweeps a matrix whose type is known.
-template <bool Centred, bool Gradient = false, class Scalar, class Element>
+template <bool Centred, bool Gradient = false, std::floating_point Scalar, class Element>
 SweepTotals<Work<Scalar>> sweep(Execution execution, const View<Scalar>& x,
                                 const Sweep<Work<Scalar>, Element>& job) {
   return sum_sweeps<Gradient, Work<Scalar>>(
@@ -121,14 +120,14 @@ SweepTotals<Work<Scalar>> sweep(Execution execution, const View<Scalar>& x,
 }
 
 /// Sweeps any columns, about a centre: in place if they are stored, and else a block at a time.
-template <bool Gradient, class Real>
+template <bool Gradient, std::floating_point Real>
 SweepTotals<Real> sweep(Execution execution, const Columns& x, const Sweep<Real>& job) {
   const auto in_place = [&](const auto& view) {
     return sweep<true, Gradient>(execution, view, job);
   };
   if (auto totals = with_stored<Real>(x, in_place)) return std::move(*totals);
 
-  const Index block = std::clamp<Index>(cached_elements / std::max<Index>(x.cols, 1), 8, 1024);
+  const Index block = rows_in_cache(x.cols);
   return sum_sweeps<Gradient, Real>(
       execution, x.rows, x.cols, [&](Index start, Index count, SweepTotals<Real>& totals) {
         Buffer<> values(block * x.cols);

@@ -2,13 +2,14 @@
 // with a sparse vector. Matrices are stored by columns.
 #pragma once
 
+#include "linreg/detail/base/deferred.hpp"
 #include "linreg/detail/kernels/elementwise.hpp"
 
 namespace linreg::detail {
 
 /// x −= factor · line.
-template <class Isa, class Real>
-LINREG_INLINE void subtract_run(Real* x, Real factor, const Real* line, Index length) {
+template <class Isa, Deferred Double>
+LINREG_INLINE void subtract_run(Double* x, Double factor, const Double* line, Index length) {
   const Pack<Isa> negated = Pack<Isa>::all(-factor);
   for_packs<Isa>(length, [&]<bool Full>(Index i, Index count) LINREG_INLINE_LAMBDA {
     store_run<Full>(multiply_add(negated, load_run<Isa, Full>(line + i, count),
@@ -18,13 +19,13 @@ LINREG_INLINE void subtract_run(Real* x, Real factor, const Real* line, Index le
 }
 
 /// x ← R⁻ᵀx.
-template <class Real>
-void solve_transposed(InstructionSet isa, View<Real> r, Real* x) {
+template <Deferred Double>
+void solve_transposed(InstructionSet isa, View<Double> r, Double* x) {
   dispatch(isa, [=]<class Isa>() LINREG_INLINE_LAMBDA {
     for (Index j = 0; j < r.cols; ++j) {
       // The newest unknowns are still on their way to memory, and a pack could not load them yet.
       const Index settled = j & -Index{2 * Isa::lanes};
-      Real rest = x[j] - dot_run<Isa>(&r(0, j), x, settled);
+      Double rest = x[j] - dot_run<Isa>(&r(0, j), x, settled);
       for (Index i = settled; i < j; ++i) rest -= r(i, j) * x[i];
       x[j] = rest * (1 / r(j, j));
     }
@@ -32,8 +33,8 @@ void solve_transposed(InstructionSet isa, View<Real> r, Real* x) {
 }
 
 /// x ← R⁻¹x.
-template <class Real>
-void solve_upper(InstructionSet isa, View<Real> r, Real* x) {
+template <Deferred Double>
+void solve_upper(InstructionSet isa, View<Double> r, Double* x) {
   dispatch(isa, [=]<class Isa>() LINREG_INLINE_LAMBDA {
     for (Index j = r.cols - 1; j >= 0; --j) {
       const Index whole = j & -Index{Isa::lanes};
@@ -45,8 +46,8 @@ void solve_upper(InstructionSet isa, View<Real> r, Real* x) {
 }
 
 /// x −= A·v, at the cost of only those columns for which v is not zero.
-template <class Real>
-void subtract_sparse_product(InstructionSet isa, View<Real> a, const Real* v, Real* x) {
+template <Deferred Double>
+void subtract_sparse_product(InstructionSet isa, View<Double> a, const Double* v, Double* x) {
   dispatch(isa, [=]<class Isa>() LINREG_INLINE_LAMBDA {
     for (Index j = 0; j < a.cols; ++j) {
       if (v[j] != 0) subtract_run<Isa>(x, v[j], &a(0, j), a.rows);

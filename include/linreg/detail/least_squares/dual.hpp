@@ -7,15 +7,16 @@
 
 #include <algorithm>
 #include <cmath>
-#include <vector>
 
-#include "linreg/detail/least_squares/minimum_norm.hpp"
+#include "linreg/detail/least_squares/least_squares.hpp"
+#include "linreg/detail/moments/measure.hpp"
 
 namespace linreg::detail {
 
 /// Below this shape the columns' own cross-products are cheap, and they cope with any units.
 inline bool prefers_dual(Index rows, Index columns) {
-  return columns > std::max<Index>(2 * rows, 128);
+  constexpr Index few_columns = 128;
+  return columns > std::max(2 * rows, few_columns);
 }
 
 class DualProblem {
@@ -49,22 +50,22 @@ class DualProblem {
         LeastSquares<DoubleWord>(measure({basis_columns, data_.y, data_.weights}, execution_),
                                  intercept_, execution_)
             .solution();
-    if (static_cast<double>(values.report.rank + (intercept_ ? 1 : 0)) < values.factor.weights.rows)
+    if (static_cast<double>(values.report.rank + (intercept_ ? 1 : 0)) < values.design.weights.rows)
       check_units();
 
     Solution result(data_.predictors, data_.y.cols);
     result.report = {values.report.rank, {}, condition(rows), Method::dual, true};
-    result.factor = values.factor;
-    result.factor.root = result.factor.aliases = {};
+    result.design = values.design;
+    result.design.root = result.design.aliases = {};
     if (intercept_) data_.x.read({anchor_, 1, 0, data_.predictors}, result.centre.data(), 0);
     for (Index k = 0; k < data_.y.cols; ++k) {
       WordMatrix alpha(1, n, true);
       for (Index i = 0; i < n; ++i) alpha.set(0, i, values.slope(k, i));
-      rows.solve(alpha.row(0));
+      rows.solve<DoubleWord>(alpha.row(0), n);
       const WordPointer<double> out = result.targets.row(k);
       combine_rows(alpha.row(0), out + Solution::first_slope);
       DoubleWord at_zero = values.targets.at<DoubleWord>(k, Solution::intercept);
-      out.set(Solution::level, at_zero);
+      out.set(Solution::at_centre, at_zero);
       for (Index j = 0; j < data_.predictors; ++j) at_zero -= result.slope(k, j) * result.centre[j];
       out.set(Solution::intercept, at_zero);
       for (const Index norm : {Solution::residual_norm, Solution::explained_norm})
@@ -85,14 +86,14 @@ class DualProblem {
       throw;
     }
     sums.move_origin_to_zero<DoubleWord>();
-    scale_ = sums.frame.scale[1 + anchor_];
+    scale_ = sums.frame().scale[1 + anchor_];
     for (Index i = 0; i < n; ++i) {
       if (weights_[i] > 0 && sums.at(1 + i, 1 + i) > 0)
-        scale_ = std::min(scale_, sums.frame.scale[1 + i]);
+        scale_ = std::min(scale_, sums.frame().scale[1 + i]);
     }
     const auto product = [&](Index i, Index j) {
-      return scaled(scaled(sums.at<DoubleWord>(1 + i, 1 + j), scale_ / sums.frame.scale[1 + i]),
-                    scale_ / sums.frame.scale[1 + j]);
+      return scaled(scaled(sums.at<DoubleWord>(1 + i, 1 + j), scale_ / sums.frame().scale[1 + i]),
+                    scale_ / sums.frame().scale[1 + j]);
     };
     WordMatrix gram(n, n, true);
     Buffer<> noise(n, 0.0);
@@ -126,16 +127,18 @@ class DualProblem {
     const Index p = data_.predictors;
     Buffer<> anchor(p);
     data_.x.read({anchor_, 1, 0, p}, anchor.data(), 0);
-    Buffer<> spread(p, 0.0);
+    Buffer<> ranges(p, 0.0);
     double largest = 0;
     data_.for_each_row([&](Index, const double* row) {
       for (Index j = 0; j < p && row[0] > 0; ++j) {
-        spread[j] = std::max(spread[j], std::abs(row[1 + j] - (intercept_ ? anchor[j] : 0)));
+        ranges[j] = std::max(ranges[j], std::abs(row[1 + j] - (intercept_ ? anchor[j] : 0)));
         largest = std::max(largest, std::abs(row[1 + j]));
       }
     });
-    const double visible = largest * std::pow(roundings * epsilon_ + resolvable_norm, 0.75);
-    const auto drowned = std::count_if(spread.data(), spread.data() + p,
+    // A column that varies by less keeps under a quarter of its digits beside the largest value.
+    constexpr double digits_lost = 0.75;
+    const double visible = largest * std::pow(roundings * epsilon_ + resolvable_norm, digits_lost);
+    const auto drowned = std::count_if(ranges.data(), ranges.data() + p,
                                        [&](double s) { return s > 0 && s < visible; });
     if (2 * drowned > p) {
       fail("X has far more columns than rows, and most vary too little beside its largest value, ",

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 
 #include "linreg/detail/kernels/subtract_rows.hpp"
 #include "linreg/detail/simd/threads.hpp"
@@ -15,26 +16,53 @@
 namespace linreg::detail {
 
 /// The result of an elimination in either precision.
-class Factors {
+class Eliminated {
  public:
   Index size() const { return size_; }
   bool is_pivot(Index j) const { return reciprocals_.at(0, j) != 0; }
   /// Dⱼ. Rounding can leave it slightly negative where it should be zero.
-  template <Precision Real = double>
-  Real residual_square(Index j) const {
-    return rows_.at<Real>(j, j);
+  template <Precision Value = double>
+  Value residual_square(Index j) const {
+    return rows_.at<Value>(j, j);
   }
   /// 1 / Dⱼ for a pivot, and otherwise 0.
-  template <Precision Real = double>
-  Real reciprocal(Index j) const {
-    return reciprocals_.at<Real>(0, j);
+  template <Precision Value = double>
+  Value reciprocal(Index j) const {
+    return reciprocals_.at<Value>(0, j);
   }
   /// Row j of L⁻¹.
   WordPointer<const double> coefficients(Index j) const { return rows_.row(j) + size_; }
   /// The product of column j with the residual of column k ≤ j.
-  template <Precision Real = double>
-  Real residual_product(Index k, Index j) const {
-    return rows_.at<Real>(k, j);
+  template <Precision Value = double>
+  Value residual_product(Index k, Index j) const {
+    return rows_.at<Value>(k, j);
+  }
+
+  /// Replaces the first `count` elements of b by G⁻¹b on the pivots, and by 0 elsewhere. No pivot
+  /// may come after those.
+  template <Precision Value>
+  void solve(WordPointer<double> b, Index count) const {
+    for (Index i = count - 1; i >= 0; --i) {
+      const WordPointer<const double> c = coefficients(i);
+      Value sum = 0;
+      for (Index k = 0; k <= i; ++k) sum += c.get<Value>(k) * b.get<Value>(k);
+      b.set(i, sum * reciprocal<Value>(i));
+    }
+    for (Index i = 0; i < count; ++i) {
+      const WordPointer<const double> c = coefficients(i);
+      const Value part = b.get<Value>(i);
+      for (Index k = 0; k < i; ++k) b.set(k, b.get<Value>(k) + c.get<Value>(k) * part);
+    }
+  }
+
+  /// Writes the first `count` elements of the diagonal of G⁻¹, likewise.
+  void inverse_diagonal(double* diagonal, Index count) const {
+    for (Index i = 0; i < count; ++i) {
+      const double* const c = coefficients(i).high;
+      const double weight = reciprocal(i);
+      diagonal[i] = 0;
+      for (Index j = 0; j <= i; ++j) diagonal[j] += c[j] * weight * c[j];
+    }
   }
 
   /// The most that noise of norm noise[k] in each column k can leave in the residual of column j.
@@ -46,7 +74,7 @@ class Factors {
   }
 
  protected:
-  Factors(Index size, bool double_word)
+  Eliminated(Index size, bool double_word)
       : size_(size), rows_(size, 2 * size, double_word), reciprocals_(1, size, double_word) {}
 
   Index size_;
@@ -54,14 +82,14 @@ class Factors {
   WordMatrix reciprocals_;
 };
 
-template <Precision Real>
-class Elimination : public Factors {
+template <Precision Value>
+class Elimination : public Eliminated {
  public:
   /// Eliminates the upper triangle of `gram`. Column j becomes a pivot if it is among those from
   /// `first` to `last` and its residual's norm exceeds Σₖ |cₖ| · noise[k].
   Elimination(const WordMatrix& gram, Index first, Index last, const double* noise,
               Execution execution)
-      : Factors(gram.cols(), double_word) {
+      : Eliminated(gram.cols(), double_word) {
     for (Index i = 0; i < size_; ++i) {
       const WordPointer<double> row = rows_.row(i);
       std::copy(gram.row(i).high + i, gram.row(i).high + size_, row.high + i);
@@ -73,32 +101,18 @@ class Elimination : public Factors {
       const Index bottom = std::min(top + block, size_);
       for (Index j = top; j < bottom; ++j) {
         if (j > top) {
-          subtract_rows<Real>(execution.isa, rows_.row(j), multipliers(j, top, j, factors.row(0)),
-                              j, size_ + j);
+          subtract_rows<Value>(execution.isa, rows_.row(j), multipliers(j, top, j, factors.row(0)),
+                               j, size_ + j);
         }
         if (j >= first && j < last && exceeds_noise(j, noise))
-          reciprocals_.set(0, j, Real(1) / residual_square<Real>(j));
+          reciprocals_.set(0, j, Value(1) / residual_square<Value>(j));
       }
       if (bottom < size_) update_below(top, bottom, factors, execution);
     }
   }
 
-  /// Replaces b by G⁻¹b on the pivots, and by 0 elsewhere.
-  void solve(WordPointer<double> b) const {
-    for (Index i = size_ - 1; i >= 0; --i) {
-      Real sum = 0;
-      for (Index k = 0; k <= i; ++k) sum += coefficients(i).template get<Real>(k) * b.get<Real>(k);
-      b.set(i, sum * reciprocal<Real>(i));
-    }
-    for (Index i = 0; i < size_; ++i) {
-      const Real part = b.get<Real>(i);
-      for (Index k = 0; k < i; ++k)
-        b.set(k, b.get<Real>(k) + coefficients(i).template get<Real>(k) * part);
-    }
-  }
-
  private:
-  static constexpr bool double_word = std::same_as<Real, DoubleWord>;
+  static constexpr bool double_word = std::same_as<Value, DoubleWord>;
   /// Pivots applied together, and the columns of them that fit the level 1 cache.
   static constexpr Index block = double_word ? 32 : 64;
   static constexpr Index strip = 64;
@@ -110,7 +124,7 @@ class Elimination : public Factors {
 
   RowCombination multipliers(Index j, Index top, Index bottom, WordPointer<double> factors) const {
     for (Index k = top; k < bottom; ++k)
-      factors.set(k - top, residual_product<Real>(k, j) * reciprocal<Real>(k));
+      factors.set(k - top, residual_product<Value>(k, j) * reciprocal<Value>(k));
     return {factors, rows_.row(top), rows_.stride(), bottom - top};
   }
 
@@ -124,9 +138,9 @@ class Elimination : public Factors {
       for (Index j = bottom; j < std::min(right, size_); ++j) {
         const WordPointer<double> next = rows_.row(std::min(j + 2, size_ - 1));
         for (Index k = left; k < right; k += widest_pack) next.fetch(k);
-        subtract_rows<Real>(execution.isa, rows_.row(j),
-                            {factors.row(j), rows_.row(top), rows_.stride(), bottom - top}, left,
-                            right);
+        subtract_rows<Value>(execution.isa, rows_.row(j),
+                             {factors.row(j), rows_.row(top), rows_.stride(), bottom - top}, left,
+                             right);
       }
     });
   }

@@ -7,11 +7,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <utility>
+#include <vector>
 
-#include "linreg/core/linear_model.hpp"
-#include "linreg/detail/data/rounding.hpp"
 #include "linreg/detail/least_squares/elimination.hpp"
+#include "linreg/detail/least_squares/solution.hpp"
 #include "linreg/detail/moments/moment_sums.hpp"
 
 namespace linreg::detail {
@@ -20,63 +21,17 @@ namespace linreg::detail {
 /// the square root of their error, with a margin of 40 in the square.
 inline constexpr double resolvable_norm = 4e-15;
 
-/// The solved problem, in the caller's units.
-struct Solution {
-  enum Column : Index { residual_norm, explained_norm, level, intercept, first_slope };
-
-  Solution(Index predictors, Index target_count)
-      : targets(target_count, first_slope + predictors, true), centre(predictors, 0.0) {}
-
-  WordMatrix targets;  ///< a row for each target, in double words
-  Buffer<> centre;
-  FitReport report;
-  DesignFactor factor;
-
-  DoubleWord slope(Index target, Index j) const {
-    return targets.at<DoubleWord>(target, first_slope + j);
-  }
-
-  /// Gives the targets their levels at another centre. The factor is not moved.
-  void move_centre(const Buffer<>& other) {
-    for (Index k = 0; k < targets.rows(); ++k) {
-      DoubleWord moved = targets.at<DoubleWord>(k, level);
-      for (Index j = 0; j < centre.size(); ++j)
-        moved += slope(k, j) * two_sum(other[j], -centre[j]);
-      targets.set(k, level, moved);
-    }
-    centre = other;
-  }
-};
-
-template <std::floating_point Real>
-Affine<Real> affine_of(const Solution& solution, Index target) {
-  const auto at = [&](Index column) {
-    return static_cast<Real>(solution.targets.at<DoubleWord>(target, column));
-  };
-  Affine<Real> affine{at(Solution::intercept), at(Solution::level), {solution.centre.size(), 2}};
-  for (Index j = 0; j < solution.centre.size(); ++j) {
-    affine.terms(j, 0) = at(Solution::first_slope + j);
-    affine.terms(j, 1) = solution.centre[j];
-  }
-  return affine;
-}
-
-template <std::floating_point Scalar>
-LinearFunction<Scalar> function_of(const Solution& solution, Index target) {
-  return LinearFunction<Scalar>(affine_of<Work<Scalar>>(solution, target));
-}
-
 /// The columns as the elimination is to see them.
 struct PreparedSums {
-  /// The origin moves to zero, if it must, in the precision of `Real`.
-  template <Precision Real>
-  PreparedSums(MomentSums&& measured, bool intercept, Real /*precision*/)
+  /// The origin moves to zero, if it must, in the precision of `Value`.
+  template <Precision Value>
+  PreparedSums(MomentSums&& measured, bool intercept, Value /*precision*/)
       : sums(std::move(measured)), squares(sums.width(), 0.0), noise(sums.width(), 0.0) {
-    check_some_weight(sums.weights.rows);
+    check_some_weight(sums.weights().rows);
     measure_noise();
     if (intercept || find_constant()) return;
     centred = false;
-    sums.move_origin_to_zero<Real>();
+    sums.move_origin_to_zero<Value>();
     measure_noise();
   }
 
@@ -92,54 +47,55 @@ struct PreparedSums {
     for (Index j = 1; j < sums.width(); ++j) {
       const double offset = centred ? sums.at(0, j) / total : 0;
       const double mean =
-          std::min(std::abs(sums.frame.origin[j] * sums.frame.scale[j] + offset), square_range);
+          std::min(std::abs(sums.frame().origin[j] * sums.frame().scale[j] + offset), square_range);
       squares[j] = std::max(sums.at(j, j) - offset * sums.at(0, j), 0.0);
-      noise[j] = roundings * sums.epsilon[j] * std::sqrt(squares[j] + total * mean * mean) +
-                 (resolvable_norm + sums.drift) * std::sqrt(squares[j]);
+      noise[j] = roundings * sums.epsilon(j) * std::sqrt(squares[j] + total * mean * mean) +
+                 (resolvable_norm + sums.drift()) * std::sqrt(squares[j]);
     }
   }
   bool find_constant() {
-    for (Index j = 1; j <= sums.predictors && constant == 0; ++j) {
-      if (noise[j] > 0 && squares[j] <= noise[j] * noise[j]) constant = j;
+    for (Index j = 1; j <= sums.predictors() && constant == 0; ++j) {
+      const double sd = std::sqrt(squares[j] / sums.at(0, 0)) / sums.frame().scale[j];
+      if (sums.mean(j) != 0 && is_constant(sd, sums.mean(j), sums.epsilon(j))) constant = j;
     }
     return constant != 0;
   }
 };
 
-template <Precision Real>
+template <Precision Value>
 class LeastSquares {
  public:
   LeastSquares(MomentSums&& sums, bool intercept, Execution execution)
-      : prepared_(std::move(sums), intercept, Real{}),
-        elimination_(prepared_.sums.products, prepared_.centred ? 0 : 1,
-                     1 + prepared_.sums.predictors, prepared_.noise.data(), execution) {}
+      : prepared_(std::move(sums), intercept, Value{}),
+        elimination_(prepared_.sums.products(), prepared_.centred ? 0 : 1,
+                     1 + prepared_.sums.predictors(), prepared_.noise.data(), execution) {}
 
   const PreparedSums& prepared() const { return prepared_; }
-  const Elimination<Real>& elimination() const { return elimination_; }
+  const Elimination<Value>& elimination() const { return elimination_; }
 
   /// Writes the regression of a column of [1 X y] on the pivots before it, as a row of
   /// `Solution::targets`, leaving out terms that are at most `negligible` times the column.
   void regress(Index column, WordPointer<double> out, double negligible = 0) const {
-    const Frame& frame = prepared_.sums.frame;
+    const Frame& frame = prepared_.sums.frame();
     const WordPointer<const double> c = elimination_.coefficients(column);
     const double unit = -1 / frame.scale[column];
     const double floor = negligible * negligible * prepared_.squares[column];
-    const Real level = scaled(c.get<Real>(0), unit) + frame.origin[column];
-    Real intercept = level;
+    const Value at_centre = scaled(c.get<Value>(0), unit) + frame.origin[column];
+    Value intercept = at_centre;
     for (Index j = 1; j <= std::min(column - 1, predictors()); ++j) {
       if (c.high[j] == 0 || c.high[j] * c.high[j] * prepared_.squares[j] < floor) continue;
-      const Real slope = scaled(c.get<Real>(j), frame.scale[j] * unit);
+      const Value slope = scaled(c.get<Value>(j), frame.scale[j] * unit);
       out.set(Solution::first_slope + j - 1, slope);
       intercept -= slope * frame.origin[j];
     }
-    out.set(Solution::level, level);
+    out.set(Solution::at_centre, at_centre);
     if (prepared_.constant == 0) return out.set(Solution::intercept, intercept);
     out.set(Solution::first_slope + prepared_.constant - 1,
             intercept / frame.origin[prepared_.constant]);
   }
 
   /// Writes a target's residual and explained norms, likewise.
-  void split_variation(Index column, WordPointer<double> out) const {
+  void write_variation(Index column, WordPointer<double> out) const {
     double explained = 0;
     for (Index k = 1; k <= predictors(); ++k) {
       const double product = elimination_.residual_product(k, column);
@@ -148,7 +104,7 @@ class LeastSquares {
     // What is left of an exact fit is the error of the sums, of either sign.
     constexpr double exact_fit = 1e-30;
     const double residual = elimination_.residual_square(column);
-    const Frame& frame = prepared_.sums.frame;
+    const Frame& frame = prepared_.sums.frame();
     const auto norm = [&](double square) {
       return rounded(std::sqrt(square) / frame.root_scale) / frame.scale[column];
     };
@@ -161,21 +117,21 @@ class LeastSquares {
   Solution solution() const {
     const MomentSums& sums = prepared_.sums;
     Solution result(predictors(), sums.targets());
-    result.factor = {inverse_root(),    {},
-                     sums.weights,      prepared_.centred && prepared_.constant == 0,
-                     prepared_.centred, sums.weighted,
-                     sums.decayed};
-    result.report.method = std::same_as<Real, double> ? Method::plain : Method::double_word;
+    result.design = {inverse_root(),    {},
+                     sums.weights(),    prepared_.centred && prepared_.constant == 0,
+                     prepared_.centred, sums.weighted(),
+                     sums.decayed()};
+    result.report.method = std::same_as<Value, double> ? Method::plain : Method::double_word;
     for (Index j = 1; j <= predictors(); ++j) {
-      result.centre[j - 1] = sums.frame.origin[j];
+      result.centre[j - 1] = sums.frame().origin[j];
       if (!elimination_.is_pivot(j) && j != prepared_.constant)
         result.report.dropped.push_back(j - 1);
     }
-    if (!result.report.dropped.empty()) result.factor.aliases = aliases(result.report.dropped);
+    if (!result.report.dropped.empty()) result.design.aliases = aliases(result.report.dropped);
     result.report.rank = predictors() - std::ssize(result.report.dropped);
     for (Index k = 0; k < sums.targets(); ++k) {
       regress(1 + predictors() + k, result.targets.row(k));
-      split_variation(1 + predictors() + k, result.targets.row(k));
+      write_variation(1 + predictors() + k, result.targets.row(k));
     }
     return result;
   }
@@ -184,16 +140,16 @@ class LeastSquares {
   double exposure(Index column) const {
     const double* const c = elimination_.coefficients(column).high;
     double sum = 0;
-    for (Index j = 0; j <= column; ++j) sum += c[j] * c[j] * prepared_.sums.products.at(j, j);
+    for (Index j = 0; j <= column; ++j) sum += c[j] * c[j] * prepared_.sums.products().at(j, j);
     return sum;
   }
 
  private:
-  Index predictors() const { return prepared_.sums.predictors; }
+  Index predictors() const { return prepared_.sums.predictors(); }
 
-  /// See `DesignFactor::aliases`.
+  /// See `Design::aliases`.
   [[gnu::cold]] Matrix<double> aliases(const std::vector<Index>& dropped) const {
-    const Frame& frame = prepared_.sums.frame;
+    const Frame& frame = prepared_.sums.frame();
     const Index p = predictors();
     Matrix<double> result(p + 2, std::ssize(dropped));
     double* alias = result.data();
@@ -201,7 +157,7 @@ class LeastSquares {
       const Index column = 1 + index;
       WordMatrix fitted(1, Solution::first_slope + p, true);
       regress(column, fitted.row(0));
-      alias[0] = leading(fitted.at<DoubleWord>(0, Solution::level) - frame.origin[column]);
+      alias[0] = leading(fitted.at<DoubleWord>(0, Solution::at_centre) - frame.origin[column]);
       std::copy_n(fitted.row(0).high + Solution::first_slope, p, alias + 1);
       alias[column] = -1;
       const double noise = elimination_.noise_in_residual(column, prepared_.noise.data());
@@ -211,9 +167,9 @@ class LeastSquares {
     return result;
   }
 
-  /// See `DesignFactor::root`.
+  /// See `Design::root`.
   Matrix<double> inverse_root() const {
-    const Frame& frame = prepared_.sums.frame;
+    const Frame& frame = prepared_.sums.frame();
     const Index size = 1 + predictors();
     auto root = allocate<Matrix<double>>(size + 1, size);
     std::fill_n(root.data(), root.size(), 0.0);
@@ -222,10 +178,10 @@ class LeastSquares {
       const WordPointer<const double> c = elimination_.coefficients(i);
       const double weight = std::sqrt(elimination_.reciprocal(i)) * frame.root_scale;
       double* const column = &root(0, i);
-      Real at_zero = c.get<Real>(0);
+      Value at_zero = c.get<Value>(0);
       for (Index j = 0; j <= i; ++j) {
         column[j] = rounded(c.high[j] * weight) * frame.scale[j];
-        at_zero -= c.get<Real>(j) * scaled(frame.origin[j], frame.scale[j]);
+        at_zero -= c.get<Value>(j) * scaled(frame.origin[j], frame.scale[j]);
       }
       column[size] = leading(at_zero) * weight;
       if (prepared_.constant != 0)
@@ -235,7 +191,7 @@ class LeastSquares {
   }
 
   PreparedSums prepared_;
-  Elimination<Real> elimination_;
+  Elimination<Value> elimination_;
 };
 
 }  // namespace linreg::detail

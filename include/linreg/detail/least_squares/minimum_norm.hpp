@@ -4,7 +4,7 @@
 // solution's residual on those vectors, which is one more least-squares problem.
 #pragma once
 
-#include "linreg/detail/least_squares/error_bound.hpp"
+#include "linreg/detail/least_squares/least_squares.hpp"
 #include "linreg/detail/moments/measure.hpp"
 
 namespace linreg::detail {
@@ -20,8 +20,8 @@ namespace linreg::detail {
     // A term that is mere rounding could be huge in the units of a tiny column.
     problem.regress(1 + column, null_space.row(count),
                     problem.prepared().sums.coarsest_epsilon() * 4);
-    null_space.set(count, Solution::level,
-                   null_space.at<DoubleWord>(count, Solution::level) - solution.centre[column]);
+    null_space.set(count, Solution::at_centre,
+                   null_space.at<DoubleWord>(count, Solution::at_centre) - solution.centre[column]);
     null_space.set(count++, Solution::first_slope + column, -1.0);
   }
   const WordColumns directions(null_space, Solution::first_slope);
@@ -37,20 +37,7 @@ namespace linreg::detail {
   }
   solution.report.dropped.clear();
   solution.report.minimum_norm = true;
-  solution.factor.root = solution.factor.aliases = {};
-}
-
-/// Least squares from double-word sums.
-inline Solution solve_precisely(MomentSums&& sums, bool intercept, bool minimum_norm,
-                                Execution execution) {
-  const bool underdetermined = sums.weights.rows <= static_cast<double>(sums.predictors);
-  const LeastSquares<DoubleWord> problem(std::move(sums), intercept, execution);
-  Solution solution = problem.solution();
-  solution.report.condition =
-      sensitivity(problem.prepared(), problem.elimination(), solution.factor.root).condition;
-  if ((minimum_norm || underdetermined) && !solution.report.dropped.empty())
-    minimize_norm(problem, solution, nullptr, execution);
-  return solution;
+  solution.design.root = solution.design.aliases = {};
 }
 
 }  // namespace linreg::detail

@@ -18,7 +18,7 @@ class SymmetricSolver : public Elimination<Double> {
 
   /// A solution that is 0 off the pivots.
   Vector<Double> solve(Vector<Double> b) const {
-    Elimination<Double>::solve({b.data()});
+    Eliminated::solve<double>({b.data()}, b.size());
     return b;
   }
 
@@ -30,9 +30,8 @@ class SymmetricSolver : public Elimination<Double> {
   }
 
   Vector<Double> inverse_diagonal() const {
-    Vector<Double> diagonal = Vector<Double>::Zero(this->size());
-    for (Index j = 0; j < this->size(); ++j)
-      diagonal += this->reciprocal(j) * residual_vector(j).cwiseAbs2();
+    Vector<Double> diagonal(this->size());
+    Eliminated::inverse_diagonal(diagonal.data(), diagonal.size());
     return diagonal;
   }
 

@@ -3,11 +3,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <concepts>
+#include <limits>
 #include <numbers>
 
-#include <utility>
-
+#include "linreg/detail/base/deferred.hpp"
 #include "linreg/detail/base/floating_point.hpp"
 #include "linreg/detail/math/roots.hpp"
 #include "linreg/detail/math/special_functions.hpp"
@@ -18,35 +17,39 @@ namespace linreg::detail {
 inline constexpr double unlimited_df = 1e300;
 
 /// P(F > f).
-template <std::floating_point Real>
-Real f_tail(Real f, Real numerator_df, Real denominator_df) {
+template <Deferred Double>
+Double f_tail(Double f, Double numerator_df, Double denominator_df) {
   if (!is_finite(f)) return is_nan(f) ? not_a_number : 0;
   if (f <= 0) return 1;
   // The incomplete beta function loses about as many digits as the degrees of freedom have. By
   // here, Bartlett's correction to the limiting χ² is the more accurate.
-  if (denominator_df > 1e6 * numerator_df || denominator_df > 1e10) {
-    const Real chi_squared =
+  constexpr double limiting_ratio = 1e6;
+  constexpr double limiting_df = 1e10;
+  if (denominator_df > limiting_ratio * numerator_df || denominator_df > limiting_df) {
+    const Double chi_squared =
         (denominator_df + numerator_df / 2 - 1) * std::log1p(numerator_df * f / denominator_df);
     if (numerator_df == 1) return std::erfc(std::sqrt(chi_squared / 2));
     return upper_gamma(numerator_df / 2, chi_squared / 2);
   }
-  const Real ratio = numerator_df * f / denominator_df;
+  const Double ratio = numerator_df * f / denominator_df;
   if (!is_finite(ratio)) return 0;
   return incomplete_beta(denominator_df / 2, numerator_df / 2, 1 / (1 + ratio),
                          ratio / (1 + ratio));
 }
 
 /// P(|T| > |t|).
-template <std::floating_point Real>
-Real t_two_sided(Real t, Real df) {
-  return f_tail<Real>(t * t, 1, df);
+template <Deferred Double>
+Double t_two_sided(Double t, Double df) {
+  return f_tail<Double>(t * t, 1, df);
 }
 
 /// The t with P(|T| ≤ t) = level, found on the logarithms.
-template <std::floating_point Real>
-Real t_critical(Real level, Real df) {
-  const auto excess = [&](Real log_t) {
-    return std::log(std::max<Real>(t_two_sided(std::exp(log_t), df), 1e-300) / (1 - level));
+template <Deferred Double>
+Double t_critical(Double level, Double df) {
+  const auto excess = [&](Double log_t) {
+    return std::log(
+        std::max<Double>(t_two_sided(std::exp(log_t), df), std::numeric_limits<double>::min()) /
+        (1 - level));
   };
   // t is above the level, since its density stays below 1/2.
   FunctionPoint above{std::log(level), excess(std::log(level))};

@@ -41,17 +41,16 @@ LINREG_INLINE Words<Word> fast_two_sum(const Word& a, const Word& b_in) {
   return {sum, rounded(b - rounded(sum - a))};
 }
 
-inline constexpr std::uint64_t split_bit = std::uint64_t{1} << 26;
+inline constexpr std::uint64_t half_bit = std::uint64_t{1} << 26;
 
 /// The leading 26 bits of x. Rounding the bit pattern cannot overflow, as Veltkamp's product can.
 LINREG_INLINE double upper_half(double x) {
-  return std::bit_cast<double>((std::bit_cast<std::uint64_t>(x) + split_bit) &
-                               ~(2 * split_bit - 1));
+  return std::bit_cast<double>((std::bit_cast<std::uint64_t>(x) + half_bit) & ~(2 * half_bit - 1));
 }
 
 /// a·b − product exactly, without a fused multiply-add (Dekker).
 template <class Word>
-LINREG_INLINE Word split_product_error(const Word& a, const Word& b, const Word& product) {
+LINREG_INLINE Word dekker_product_error(const Word& a, const Word& b, const Word& product) {
   Word a_high = upper_half(a);
   Word b_high = upper_half(b);
   Word a_low = rounded(a - a_high);
@@ -64,7 +63,7 @@ LINREG_INLINE double product_error(double a, double b, double product) {
 #if defined(__FMA__) || defined(__ARM_FEATURE_FMA)
   return rounded(std::fma(a, b, -product));
 #else
-  return split_product_error(a, b, product);
+  return dekker_product_error(a, b, product);
 #endif
 }
 

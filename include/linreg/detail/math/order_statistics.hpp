@@ -88,7 +88,8 @@ double weighted_quantile(Index count, const auto& value, const auto& weight, dou
   constexpr double largest = std::numeric_limits<double>::max();
   double lower = -largest;
   double upper = largest;
-  if (count > 4096) {
+  constexpr Index least_to_sample = 4096;
+  if (count > least_to_sample) {
     const auto step = static_cast<Index>(std::cbrt(static_cast<double>(count))) | 1;
     std::vector<Item> sample;
     double total = 0;
@@ -103,11 +104,12 @@ double weighted_quantile(Index count, const auto& value, const auto& weight, dou
     if (share < 1 - margin) upper = at(share + margin);
   }
   for (;; lower = -largest, upper = largest) {
-    auto [items, below, total] = sum_over_rows(execution, count, 4, [&](Index first, Index length) {
+    auto [items, below, total] = for_rows(execution, count, 4, [&](Index first, Index length) {
       return bracket<Item>(first, first + length, value, weight, lower, upper);
     });
     const double target = share * total - below;
-    const double tie = 1e-13 * total;
+    constexpr double sum_rounding = 1e-13;
+    const double tie = sum_rounding * total;
     const std::size_t low = weighted_select<Item>(items, target - tie);
     const double first = low < items.size() ? items[low].value : 0;
     const std::size_t high = weighted_select<Item>(items, target + tie);

@@ -3,38 +3,38 @@
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
+#include <limits>
 #include <utility>
 
 #include "linreg/detail/data/input.hpp"
 #include "linreg/detail/kernels/elementwise.hpp"
 #include "linreg/detail/moments/measure.hpp"
+#include "linreg/detail/moments/spread.hpp"
 
 namespace linreg::detail {
 
-template <class Real>
+template <std::floating_point Real>
 struct ColumnSpread {
   explicit ColumnSpread(Index columns) : mean(columns), sd(columns) {}
+
+  void set(Index j, const Spread<Real>& spread) {
+    mean(j) = spread.mean();
+    sd(j) = spread.sd;
+  }
 
   Vector<Real> mean;
   Vector<Real> sd;  ///< exactly 0 for a column that is constant to within rounding
 };
 
 /// Writes those of the columns of [X y] to `out`, from its place `first` on.
-template <class Real>
+template <std::floating_point Real>
 void copy_spread(const MomentSums& sums, Index first, ColumnSpread<Real>& out) {
-  for (Index j = 1; j < sums.width(); ++j) {
-    const DoubleWord offset = scaled(sums.offset<DoubleWord>(j), 1 / sums.frame.scale[j]);
-    const auto variance =
-        static_cast<Real>(sums.centred<DoubleWord>(j, j) / sums.at<DoubleWord>(0, 0));
-    const Real sd = std::sqrt(std::max<Real>(variance, 0)) / sums.frame.scale[j];
-    out.mean(first + j - 1) = static_cast<Real>(offset + sums.frame.origin[j]);
-    out.sd(first + j - 1) =
-        is_constant(static_cast<double>(sd), sums.mean(j), sums.epsilon[j]) ? 0 : sd;
-  }
+  for (Index j = 1; j < sums.width(); ++j) out.set(first + j - 1, spread_of<Real>(sums, j, true));
 }
 
 /// The means and SDs of `count` columns by way of their full moments, which cope with anything.
-template <class Real>
+template <std::floating_point Real>
 [[gnu::noinline]] void measure_spread(const Columns& x, Index first, Index count,
                                       const Columns* weights, Execution execution,
                                       ColumnSpread<Real>& out) {
@@ -48,7 +48,7 @@ template <class Real>
   copy_spread(sums, first, out);
 }
 
-template <class Scalar>
+template <std::floating_point Scalar>
 ColumnSpread<Work<Scalar>> column_spread(const View<Scalar>& x, const char* name,
                                          Execution execution) {
   using Real = Work<Scalar>;
@@ -61,7 +61,7 @@ ColumnSpread<Work<Scalar>> column_spread(const View<Scalar>& x, const char* name
     result.mean(j) = std::max(std::min(a, b), std::min<Real>(std::max(a, b), x(5 * x.rows / 6, j)));
   }
 
-  const Vector<Real> sums = sum_over_rows(execution, x.rows, x.cols, [&](Index first, Index count) {
+  const Vector<Real> sums = for_rows(execution, x.rows, x.cols, [&](Index first, Index count) {
     Vector<Real> part = Vector<Real>::Zero(2 * x.cols);
     sum_columns(execution.isa, x.middle_rows(first, count), result.mean.data(), part.data(),
                 part.data() + x.cols);
@@ -94,7 +94,7 @@ ColumnSpread<Work<Scalar>> column_spread(const View<Scalar>& x, const char* name
 
 /// Likewise of any columns, with weights that may be null. Uncentred, it gives zeros and the root
 /// mean squares.
-template <class Real>
+template <std::floating_point Real>
 ColumnSpread<Real> column_spread(const Columns& x, const Columns* weights, bool centred,
                                  Execution execution) {
   if (weights == nullptr && centred) {

@@ -1,20 +1,30 @@
-// A regression with X and y centred and scaled to unit SD, as correlations or as rows.
+// A regression with X and y centred and scaled to unit SD.
 // Without an intercept nothing is centred, and the root mean square stands in for the SD.
 #pragma once
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <vector>
 
-#include "linreg/core/linear_function.hpp"
 #include "linreg/detail/data/with_dataset.hpp"
-#include "linreg/detail/moments/column_spread.hpp"
+#include "linreg/detail/kernels/affine.hpp"
+#include "linreg/detail/moments/spread.hpp"
 
 namespace linreg::detail {
 
 /// How to get back to the caller's units. Each vector covers the columns of X, and then y.
-template <class Real>
+template <std::floating_point Real>
 struct Units {
+  explicit Units(Index predictors)
+      : centre(Vector<Real>::Zero(predictors + 1)), offset(centre), sd(centre) {}
+
+  void set(Index j, const Spread<Real>& spread) {
+    centre(j) = spread.origin;
+    offset(j) = spread.offset;
+    sd(j) = spread.sd;
+  }
+
   Vector<Real> centre;
   Vector<Real> offset;  ///< the mean less the centre
   Vector<Real> sd;      ///< 0 for a column that is constant to within rounding
@@ -37,24 +47,24 @@ struct Units {
       affine.terms(j, 0) =
           standardised(j) == 0 || sd(j) == 0 ? 0 : standardised(j) * y_sd() / sd(j);
     affine.centre() = centre.head(p);
-    affine.level = centre(p) + (offset(p) - affine.slopes().dot(offset.head(p)));
-    affine.intercept = affine.level - affine.slopes().dot(affine.centre());
+    affine.at_centre = centre(p) + (offset(p) - affine.slopes().dot(offset.head(p)));
+    affine.intercept = affine.at_centre - affine.slopes().dot(affine.centre());
     return affine;
   }
 };
 
-template <class Real>
+template <Deferred Double = double>
 struct Correlations {
-  Units<Real> units;
-  Matrix<Real> of_x;  ///< a constant column correlates only with itself
-  Vector<Real> with_y;
+  Units<Double> units;
+  Matrix<Double> of_x;  ///< a constant column correlates only with itself
+  Vector<Double> with_y;
 
-  Correlations(MomentSums sums, bool intercept) {
+  Correlations(MomentSums sums, bool intercept) : units(sums.predictors()) {
     check_one_target(sums.targets());
-    check_some_weight(sums.weights.rows);
+    check_some_weight(sums.weights().rows);
     if (!intercept) sums.move_origin_to_zero<DoubleWord>();
-    const Index p = sums.predictors;
-    units = {Vector<Real>(p + 1), Vector<Real>(p + 1), Vector<Real>(p + 1)};
+    const Index p = sums.predictors();
+
     std::vector<DoubleWord> offsets;
     for (Index j = 0; j <= p; ++j)
       offsets.push_back(intercept ? sums.offset<DoubleWord>(1 + j) : 0);
@@ -63,14 +73,10 @@ struct Correlations {
               sums.at<DoubleWord>(0, 1 + i) * offsets[static_cast<std::size_t>(j)])
           .high;
     };
-    Vector<Real> inverse(p + 1);
+    Vector<Double> inverse(p + 1);
     for (Index j = 0; j <= p; ++j) {
-      const double norm = std::sqrt(std::max(product(j, j), 0.0));
-      const double sd = norm / std::sqrt(sums.at(0, 0)) / sums.frame.scale[1 + j];
-      units.centre(j) = sums.frame.origin[1 + j];
-      units.offset(j) = offsets[static_cast<std::size_t>(j)].high / sums.frame.scale[1 + j];
-      units.sd(j) = is_constant(sd, units.centre(j), j < p ? sums.epsilon[1 + j] : 0) ? 0 : sd;
-      inverse(j) = units.sd(j) == 0 ? 0 : 1 / norm;
+      units.set(j, spread_of<Double>(sums, 1 + j, intercept));
+      inverse(j) = units.sd(j) == 0 ? 0 : 1 / std::sqrt(product(j, j));
     }
     of_x.setIdentity(p, p);
     with_y.resize(p);

@@ -6,51 +6,53 @@
 #include <span>
 #include <vector>
 
-#include "linreg/detail/moments/merge.hpp"
+#include "linreg/detail/moments/moment_sums.hpp"
 
 namespace linreg::detail {
 
 constexpr Index flat_size(Index width) { return 6 + 2 * width + width * (width + 1); }
 
-inline std::vector<double> flatten(const MomentSums& sums) {
-  std::vector<double> flat{sums.weights.rows,        sums.weights.log_sum,
-                           sums.coarsest_epsilon(),  sums.weighted ? 1.0 : 0.0,
-                           sums.decayed ? 1.0 : 0.0, sums.frame.root_scale};
-  for (Index j = 0; j < sums.width(); ++j)
-    flat.insert(flat.end(), {sums.frame.origin[j], sums.frame.scale[j]});
-  for (Index i = 0; i < sums.width(); ++i) {
-    for (Index j = i; j < sums.width(); ++j)
-      flat.insert(flat.end(), {sums.at<DoubleWord>(i, j).high, sums.at<DoubleWord>(i, j).low});
+struct FlatSums {
+  static std::vector<double> flatten(const MomentSums& sums) {
+    std::vector<double> flat{sums.weights_.rows,        sums.weights_.log_sum,
+                             sums.coarsest_epsilon(),   sums.weighted_ ? 1.0 : 0.0,
+                             sums.decayed_ ? 1.0 : 0.0, sums.frame_.root_scale};
+    for (Index j = 0; j < sums.width(); ++j)
+      flat.insert(flat.end(), {sums.frame_.origin[j], sums.frame_.scale[j]});
+    for (Index i = 0; i < sums.width(); ++i) {
+      for (Index j = i; j < sums.width(); ++j)
+        flat.insert(flat.end(), {sums.at<DoubleWord>(i, j).high, sums.at<DoubleWord>(i, j).low});
+    }
+    return flat;
   }
-  return flat;
-}
 
-/// `flat` must hold `flat_size(1 + predictors + targets)` numbers.
-inline MomentSums unflatten(std::span<const double> flat, Index predictors, Index targets) {
-  MomentSums sums(predictors, targets);
-  auto take = [at = flat.begin()]() mutable { return *at++; };
-  sums.weights = {take(), take()};
-  sums.epsilon.fill(take());
-  sums.weighted = take() != 0;
-  sums.decayed = take() != 0;
-  sums.frame.root_scale = take();
-  for (Index j = 0; j < sums.width(); ++j) {
-    sums.frame.origin[j] = take();
-    sums.frame.scale[j] = take();
+  /// `flat` must hold `flat_size(1 + predictors + targets)` numbers.
+  static MomentSums unflatten(std::span<const double> flat, Index predictors, Index targets) {
+    MomentSums sums(predictors, targets);
+    auto take = [at = flat.begin()]() mutable { return *at++; };
+    sums.weights_ = {take(), take()};
+    sums.epsilons_.fill(take());
+    sums.weighted_ = take() != 0;
+    sums.decayed_ = take() != 0;
+    sums.frame_.root_scale = take();
+    for (Index j = 0; j < sums.width(); ++j) {
+      sums.frame_.origin[j] = take();
+      sums.frame_.scale[j] = take();
+    }
+    for (Index i = 0; i < sums.width(); ++i) {
+      for (Index j = i; j < sums.width(); ++j) sums.products_.set(i, j, DoubleWord{take(), take()});
+    }
+    return sums;
   }
-  for (Index i = 0; i < sums.width(); ++i) {
-    for (Index j = i; j < sums.width(); ++j) sums.products.set(i, j, DoubleWord{take(), take()});
-  }
-  return sums;
-}
+};
 
 /// The columns of X, from 0, that are exact although others are rounded floats. The flat list has
 /// room for only one ε.
 inline std::vector<Index> exact_columns(const MomentSums& sums) {
   const double coarsest = sums.coarsest_epsilon();
   std::vector<Index> columns;
-  for (Index j = 0; j < sums.predictors; ++j) {
-    if (sums.epsilon[1 + j] < coarsest) columns.push_back(j);
+  for (Index j = 0; j < sums.predictors(); ++j) {
+    if (sums.epsilon(1 + j) < coarsest) columns.push_back(j);
   }
   return columns;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <utility>
 
 #include "linreg/detail/data/checks.hpp"
 #include "linreg/detail/data/rounding.hpp"
@@ -15,7 +16,9 @@ namespace linreg::detail {
 /// An origin from rows at even distances. Nothing if their magnitudes call for scaling.
 inline std::optional<Frame> guess_frame(const Dataset& data, bool double_word) {
   const Index width = data.width();
-  const Index count = std::min<Index>(data.rows, double_word || data.rows > 4096 ? 32 : 4);
+  // A few rows do where a poor origin would only cost a short second pass.
+  constexpr Index short_pass = 4096;
+  const Index count = std::min<Index>(data.rows, double_word || data.rows > short_pass ? 32 : 4);
   Buffer<256> rows(count * width);
   data.sample(count).read(0, count, rows.data());
 
@@ -34,20 +37,22 @@ inline std::optional<Frame> guess_frame(const Dataset& data, bool double_word) {
     double sum = 0;
     for (Index i = 0; i < count * width; i += width) sum += rows[i] * (rows[i + j] - anchor);
     const double mean = anchor + sum * share;
-    double spread = 0;
+    double deviation = 0;
     for (Index i = 0; i < count * width; i += width)
-      spread += rows[i] * std::abs(rows[i + j] - mean);
-    spread *= share;
+      deviation += rows[i] * std::abs(rows[i + j] - mean);
+    deviation *= share;
 
-    const double size = std::abs(mean) + spread;
+    const double size = std::abs(mean) + deviation;
     if (magnitude_bits(size) != 0 && !in_square_range(size * size)) {
       frame.reset();
       break;
     }
     // Double words are fastest where the shift is exact, and no shift at all always is.
-    if (double_word && std::abs(mean) < 3 * spread) continue;
+    constexpr double near_zero = 3;  // deviations, which keeps within `most_inflation`
+    if (double_word && std::abs(mean) < near_zero * deviation) continue;
     // An origin with few bits keeps the sums of short numbers, such as counts, exact.
-    const double coarse = spread * 0x1p48;
+    constexpr double keeps_four_bits = 0x1p48;
+    const double coarse = deviation * keeps_four_bits;
     frame->origin[j] = rounded(mean + coarse) - coarse;
   }
   return frame;
@@ -114,7 +119,7 @@ inline MomentSums measure(const Dataset& data, Execution execution) {
       continue;
     }
     bool moved = false;
-    for (Index j = 1; j < sums.width() && sums.weights.rows > 0; ++j) {
+    for (Index j = 1; j < sums.width() && sums.weights().rows > 0; ++j) {
       if (sums.at(j, j) <= most_inflation * sums.centred(j, j)) continue;
       const double mean =
           leading(scaled(sums.offset<DoubleWord>(j), 1 / frame.scale[j]) + frame.origin[j]);
@@ -122,7 +127,7 @@ inline MomentSums measure(const Dataset& data, Execution execution) {
       frame.origin[j] = mean;
     }
     if (!moved || ++moves > most_moves) {
-      sums.epsilon = column_epsilons(data);
+      sums.set_epsilons(column_epsilons(data));
       return sums;
     }
     if (fitted) fit_scales(data, frame);

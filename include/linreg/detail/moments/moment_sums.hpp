@@ -6,90 +6,13 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
+#include <concepts>
 #include <utility>
 
+#include "linreg/detail/data/rounding.hpp"
 #include "linreg/detail/kernels/cross_products.hpp"
 
 namespace linreg::detail {
-
-struct MomentSums {
-  MomentSums() = default;
-  /// Of no rows, in double words.
-  MomentSums(Index predictor_count, Index target_count)
-      : predictors(predictor_count),
-        frame(1 + predictors + target_count),
-        products(1 + predictors + target_count, 1 + predictors + target_count, true),
-        epsilon(width(), 0.0) {}
-  /// Of `data`, from one pass.
-  MomentSums(const Dataset& data, Frame&& chosen, bool double_word, Execution execution)
-      : predictors(data.predictors),
-        frame(std::move(chosen)),
-        products(cross_products(data, frame, double_word, execution, &weights)),
-        epsilon(data.width(), data.x.epsilon),
-        weighted(data.weights != nullptr) {}
-
-  Index predictors = 0;
-  Frame frame;
-  WeightTally weights;
-  WordMatrix products;  ///< the upper triangle
-  Buffer<> epsilon;     ///< of the numbers in each column; only those of X matter
-  bool weighted = false;
-  bool decayed = false;
-  double drift = 0;  ///< the error that taking rows out again has left, as a share of each norm
-
-  Index width() const { return products.cols(); }
-  Index targets() const { return width() - 1 - predictors; }
-
-  template <Precision Real = double>
-  Real at(Index i, Index j) const {
-    return products.at<Real>(std::min(i, j), std::max(i, j));
-  }
-  double coarsest_epsilon() const {
-    return *std::max_element(epsilon.data() + 1, epsilon.data() + 1 + predictors);
-  }
-  double total_weight() const { return at(0, 0) / frame.root_scale / frame.root_scale; }
-  /// The mean of column j less its origin, in scaled units.
-  template <Precision Real = double>
-  Real offset(Index j) const {
-    return products.at<Real>(0, j) / products.at<Real>(0, 0);
-  }
-  /// The mean of column j, in the caller's units.
-  double mean(Index j) const { return frame.origin[j] + offset(j) / frame.scale[j]; }
-  /// A centred cross-product, in scaled units.
-  template <Precision Real = double>
-  Real centred(Index i, Index j) const {
-    return at<Real>(i, j) - products.at<Real>(0, i) * offset<Real>(j);
-  }
-
-  /// Re-expresses the same data about another origin.
-  template <Precision Real>
-  void move_origin(const double* origin) {
-    const auto step = [&](Index j) {
-      const DoubleWord exact =
-          two_sum(scaled(frame.origin[j], frame.scale[j]), -scaled(origin[j], frame.scale[j]));
-      return static_cast<Real>(exact);
-    };
-    // zᵢzⱼ gains dᵢ·zⱼ + dⱼ·(zᵢ + dᵢ), so row i needs the new first moment of i and the old ones
-    // after it.
-    const WordPointer<double> first = products.row(0);
-    for (Index i = 1; i < width(); ++i) {
-      const Real own = step(i);
-      const Real moved = first.get<Real>(i) + own * first.get<Real>(0);
-      const WordPointer<double> row = products.row(i);
-      for (Index j = i; j < width(); ++j) {
-        row.set(j, row.get<Real>(j) + (own * first.get<Real>(j) + step(j) * moved));
-      }
-      first.set(i, moved);
-    }
-    std::copy_n(origin, width(), frame.origin.data());
-  }
-
-  template <Precision Real>
-  void move_origin_to_zero() {
-    move_origin<Real>(Buffer<>(width(), 0.0).data());
-  }
-};
 
 /// Sums of squares may be this many times what they would be about the mean. It costs four bits.
 inline constexpr double most_inflation = 16;
@@ -100,5 +23,174 @@ inline constexpr double square_range = 1e100;
 inline bool in_square_range(double square) {
   return is_finite(square) && square < square_range && square > 1 / square_range;
 }
+
+/// The products are always those of some data in the frame: every change here updates both.
+class MomentSums {
+ public:
+  MomentSums() = default;
+  /// Of no rows, in double words.
+  MomentSums(Index predictors, Index targets)
+      : predictors_(predictors),
+        frame_(1 + predictors + targets),
+        products_(1 + predictors + targets, 1 + predictors + targets, true),
+        epsilons_(width(), 0.0) {}
+  /// Of `data`, from one pass. Plain sums are only a first try, and take floats to be rounded.
+  MomentSums(const Dataset& data, Frame&& frame, bool double_word, Execution execution)
+      : predictors_(data.predictors),
+        frame_(std::move(frame)),
+        products_(cross_products(data, frame_, double_word, execution, &weights_)),
+        epsilons_(width(), data.x.epsilon),
+        weighted_(data.weights != nullptr) {}
+
+  Index predictors() const { return predictors_; }
+  Index targets() const { return width() - 1 - predictors_; }
+  /// Columns are numbered as in [1 X y].
+  Index width() const { return products_.cols(); }
+  const Frame& frame() const { return frame_; }
+  /// The upper triangle.
+  const WordMatrix& products() const { return products_; }
+  const WeightTally& weights() const { return weights_; }
+  bool weighted() const { return weighted_; }
+  bool decayed() const { return decayed_; }
+  /// Of the numbers in a column of X. Those of y are taken as exact.
+  double epsilon(Index j) const { return j <= predictors_ ? epsilons_[j] : 0; }
+  double coarsest_epsilon() const {
+    return *std::max_element(epsilons_.data() + 1, epsilons_.data() + 1 + predictors_);
+  }
+  /// The error that taking rows out again may have left, as a share of each column's norm.
+  double drift() const { return drift_; }
+
+  template <Precision Value = double>
+  Value at(Index i, Index j) const {
+    return products_.at<Value>(std::min(i, j), std::max(i, j));
+  }
+  double total_weight() const { return at(0, 0) / frame_.root_scale / frame_.root_scale; }
+
+  /// The mean of column j less its origin, in scaled units.
+  template <Precision Value = double>
+  Value offset(Index j) const {
+    return products_.at<Value>(0, j) / products_.at<Value>(0, 0);
+  }
+  /// A centred cross-product, in scaled units.
+  template <Precision Value = double>
+  Value centred(Index i, Index j) const {
+    return at<Value>(i, j) - products_.at<Value>(0, i) * offset<Value>(j);
+  }
+
+  /// In the caller's units.
+  double mean(Index j) const { return frame_.origin[j] + offset(j) / frame_.scale[j]; }
+  double covariance(Index i, Index j) const {
+    return centred<DoubleWord>(i, j).high / at(0, 0) / frame_.scale[i] / frame_.scale[j];
+  }
+
+  void set_epsilon(Index j, double epsilon) { epsilons_[j] = epsilon; }
+  void set_epsilons(Buffer<>&& epsilons) { epsilons_ = std::move(epsilons); }
+
+  /// Re-expresses the same data about another origin.
+  template <Precision Value>
+  void move_origin(const double* origin) {
+    const auto step = [&](Index j) {
+      const DoubleWord exact =
+          two_sum(scaled(frame_.origin[j], frame_.scale[j]), -scaled(origin[j], frame_.scale[j]));
+      return static_cast<Value>(exact);
+    };
+    // zᵢzⱼ gains dᵢ·zⱼ + dⱼ·(zᵢ + dᵢ), so row i needs the new first moment of i and the old ones
+    // after it.
+    const WordPointer<double> first = products_.row(0);
+    for (Index i = 1; i < width(); ++i) {
+      const Value own = step(i);
+      const Value moved = first.get<Value>(i) + own * first.get<Value>(0);
+      const WordPointer<double> row = products_.row(i);
+      for (Index j = i; j < width(); ++j) {
+        row.set(j, row.get<Value>(j) + (own * first.get<Value>(j) + step(j) * moved));
+      }
+      first.set(i, moved);
+    }
+    std::copy_n(origin, width(), frame_.origin.data());
+  }
+
+  template <Precision Value>
+  void move_origin_to_zero() {
+    move_origin<Value>(Buffer<>(width(), 0.0).data());
+  }
+
+  /// Re-expresses the same data with the scales `root_scale` and `scale(j)`.
+  void rescale(double root_scale, const std::invocable<Index> auto& scale) {
+    const int root_change = exponent_of(root_scale) - exponent_of(frame_.root_scale);
+    frame_.root_scale = root_scale;
+    for (Index j = 0; j < width(); ++j) {
+      const double wanted = j == 0 ? 1 : scale(j);
+      const int change = root_change + exponent_of(wanted) - exponent_of(frame_.scale[j]);
+      frame_.scale[j] = wanted;
+      if (change != 0) multiply_column(j, change);
+    }
+  }
+  void adopt_frame(const Frame& frame) {
+    rescale(frame.root_scale, [&](Index j) { return frame.scale[j]; });
+    move_origin<DoubleWord>(frame.origin.data());
+  }
+
+  /// Makes column j constant, at its origin.
+  void clear_column(Index j) {
+    constexpr int vanishing_exponent = -2000;
+    multiply_column(j, vanishing_exponent);
+  }
+
+  /// Adds a row that has only column j, with this square in scaled units.
+  void add_ridge(Index j, double square) { products_.set(j, j, at<DoubleWord>(j, j) + square); }
+
+  /// Takes slope · (column j − its origin) out of the last target, and clears the column.
+  void fix_slope(Index j, double slope) {
+    const Index y = width() - 1;
+    const double share = slope / frame_.scale[j] * frame_.scale[y];
+    const DoubleWord before = at<DoubleWord>(j, y);
+    for (Index k = 0; k < y; ++k)
+      products_.set(k, y, at<DoubleWord>(k, y) - at<DoubleWord>(k, j) * share);
+    products_.set(y, y, at<DoubleWord>(y, y) - (before + at<DoubleWord>(j, y)) * share);
+    clear_column(j);
+  }
+
+  /// These less some of their own rows, whose sums are in the same frame.
+  MomentSums without(const MomentSums& part) const {
+    constexpr double cancelled = 1e-27;  // a thousand times the error of the sums
+    MomentSums rest = *this;
+    for (Index i = 0; i < width(); ++i) {
+      for (Index j = i; j < width(); ++j)
+        rest.products_.set(i, j, at<DoubleWord>(i, j) - part.at<DoubleWord>(i, j));
+    }
+    rest.weights_ += {-part.weights_.rows, -part.weights_.log_sum};
+    // A column that varied only in those rows is left with their rounding error.
+    for (Index j = 1; j < width(); ++j) {
+      if (rest.centred<DoubleWord>(j, j).high > cancelled * at(j, j)) continue;
+      rest.frame_.origin[j] = rest.mean(j);
+      rest.clear_column(j);
+    }
+    return rest;
+  }
+
+ private:
+  friend class Accumulator;  // which adds rows
+  friend struct FlatSums;    // which sends and stores all of this
+
+  void multiply_column(Index j, int exponent) {
+    // Two steps reach across the whole range of a double.
+    for (const double factor :
+         {power_of_two(exponent / 2), power_of_two(exponent - exponent / 2)}) {
+      for (Index k = 0; k < width(); ++k) {
+        const DoubleWord product = scaled(at<DoubleWord>(j, k), factor);
+        products_.set(std::min(j, k), std::max(j, k), k == j ? scaled(product, factor) : product);
+      }
+    }
+  }
+
+  Index predictors_ = 0;
+  Frame frame_;
+  WeightTally weights_;
+  WordMatrix products_;
+  Buffer<> epsilons_;
+  bool weighted_ = false;
+  bool decayed_ = false;
+  double drift_ = 0;
+};
 
 }  // namespace linreg::detail

@@ -13,8 +13,8 @@
 #include <utility>
 #include <vector>
 
-#include "linreg/core/errors.hpp"
 #include "linreg/core/types.hpp"
+#include "linreg/detail/base/fail.hpp"
 #include "linreg/detail/kernels/triangular.hpp"
 
 namespace linreg::detail {
@@ -38,7 +38,8 @@ class ActiveSet {
   /// Starts from the last solution. H, a gram of gram.hpp, may have grown since, and l2 fallen.
   void minimize(const auto& h, const Vector<Double>& b, std::vector<Variable> variables) {
     bool stale = adopt(std::move(variables));
-    for (Index round = 0; round < 200 + 20 * size(); ++round) {
+    constexpr Index rounds_per_variable = 20;  // one or two is usual
+    for (Index round = 0; round < rounds_per_variable * (size() + 10); ++round) {
       // A factor with too large a ridge still gives steps that descend, only shorter ones. It is
       // renewed once those have cost about what that does.
       if (stale && round >= free_count() / rounds_per_factor) {

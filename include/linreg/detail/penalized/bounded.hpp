@@ -4,13 +4,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <limits>
 #include <utility>
 #include <vector>
 
+#include "linreg/detail/least_squares/solve.hpp"
 #include "linreg/detail/penalized/active_set.hpp"
 #include "linreg/detail/penalized/gram.hpp"
-#include "linreg/solvers/fit.hpp"
 
 namespace linreg::detail {
 
@@ -73,17 +74,6 @@ void find_binding_bounds(Units<Double> units, const auto& gram, const Vector<Dou
   }
 }
 
-/// Takes slope · column j out of y, and the column out of the problem. The origin of y stays.
-inline void fix_slope(MomentSums& sums, Index j, double slope) {
-  const Index y = sums.width() - 1;
-  const double share = slope / sums.frame.scale[j] * sums.frame.scale[y];
-  const DoubleWord before = sums.at<DoubleWord>(j, y);
-  for (Index k = 0; k < y; ++k)
-    sums.products.set(k, y, sums.at<DoubleWord>(k, y) - sums.at<DoubleWord>(k, j) * share);
-  sums.products.set(y, y, sums.at<DoubleWord>(y, y) - (before + sums.at<DoubleWord>(j, y)) * share);
-  multiply_column(sums, j, vanishing_exponent);
-}
-
 /// Least squares on the free slopes. One that this pushes past a bound keeps the value it had.
 template <std::floating_point Real>
 Affine<Real> solve_free_slopes(MomentSums sums, std::vector<BoundedSlope> slopes, bool intercept,
@@ -92,26 +82,26 @@ Affine<Real> solve_free_slopes(MomentSums sums, std::vector<BoundedSlope> slopes
     return slopes[static_cast<std::size_t>(j)];
   };
   if (!intercept) sums.move_origin_to_zero<DoubleWord>();
-  for (Index j = 0; j < sums.predictors; ++j) {
-    if (slope_at(j).fixed) fix_slope(sums, 1 + j, slope_at(j).value);
+  for (Index j = 0; j < sums.predictors(); ++j) {
+    if (slope_at(j).fixed) sums.fix_slope(1 + j, slope_at(j).value);
   }
   for (;;) {
     const Solution solution =
         LeastSquares<DoubleWord>(MomentSums(sums), intercept, execution).solution();
     bool settled = true;
-    for (Index j = 0; j < sums.predictors; ++j) {
+    for (Index j = 0; j < sums.predictors(); ++j) {
       BoundedSlope& slope = slope_at(j);
       const double found = solution.slope(0, j).high;
       if (slope.fixed || (found >= slope.lower && found <= slope.upper)) continue;
       slope.fix(slope.value);
-      fix_slope(sums, 1 + j, slope.value);
+      sums.fix_slope(1 + j, slope.value);
       settled = false;
     }
     if (!settled) continue;
 
     Affine<Real> function = affine_of<Real>(solution, 0);
     DoubleWord at_zero = solution.targets.at<DoubleWord>(0, Solution::intercept);
-    for (Index j = 0; j < sums.predictors; ++j) {
+    for (Index j = 0; j < sums.predictors(); ++j) {
       if (!slope_at(j).fixed) continue;
       function.slopes()(j) = slope_at(j).value;
       at_zero -= two_product(slope_at(j).value, solution.centre[j]);
@@ -121,17 +111,17 @@ Affine<Real> solve_free_slopes(MomentSums sums, std::vector<BoundedSlope> slopes
   }
 }
 
-template <class Scalar, Deferred Double = double>
+template <std::floating_point Scalar, Deferred Double = double>
 LinearFunction<Scalar> bounded_of_moments(const MomentSums& sums, std::vector<BoundedSlope> slopes,
                                           bool intercept, Execution execution) {
   const Correlations<Double> problem(sums, intercept);
   find_binding_bounds(problem.units, StoredGram<Double>{problem.of_x}, problem.with_y, slopes);
-  return LinearFunction<Scalar>(
+  return function_from<Scalar>(
       solve_free_slopes<Work<Scalar>>(sums, std::move(slopes), intercept, execution));
 }
 
 /// At most about as many slopes are free as there are rows, and only their moments are formed.
-template <class Scalar, Deferred Double = double>
+template <std::floating_point Scalar, Deferred Double = double>
 LinearFunction<Scalar> fit_wide_bounded(const Dataset& data, std::vector<BoundedSlope> slopes,
                                         bool intercept, Execution execution) {
   const StandardRows<Double> z(data, relative_weights(data.weights, data.rows), intercept,
@@ -162,14 +152,14 @@ LinearFunction<Scalar> fit_wide_bounded(const Dataset& data, std::vector<Bounded
   const Affine<Double> free = solve_free_slopes<Double>(
       measure({x, y, data.weights}, execution), std::move(free_slopes), intercept, execution);
 
-  function.level = free.level;
+  function.at_centre = free.at_centre;
   function.intercept = free.intercept - function.slopes().dot(function.centre());
   function.slopes()(free_columns) = free.slopes();
   function.centre()(free_columns) = free.centre();
   return function_from<Scalar>(function);
 }
 
-template <class Scalar>
+template <std::floating_point Scalar>
 LinearFunction<Scalar> bounded_of_rows(const Dataset& data, std::vector<BoundedSlope> slopes,
                                        bool intercept, Execution execution) {
   check_one_target(data.y.cols);

@@ -7,9 +7,9 @@
 
 #include <cmath>
 #include <optional>
+#include <utility>
 #include <vector>
 
-#include "linreg/detail/kernels/projection.hpp"
 #include "linreg/detail/least_squares/symmetric_solver.hpp"
 #include "linreg/detail/math/roots.hpp"
 #include "linreg/detail/penalized/net_weights.hpp"

@@ -1,17 +1,22 @@
-// `fit_lasso` and `lasso_path` on rows or on moments. `options` are `LassoOptions`.
+// `fit_lasso` and `lasso_path` on rows or on moments.
 #pragma once
 
-#include <optional>
+#include <concepts>
 #include <utility>
+#include <vector>
 
 #include "linreg/core/moments.hpp"
 #include "linreg/detail/least_squares/dual.hpp"
 #include "linreg/detail/penalized/lasso_folds.hpp"
 #include "linreg/detail/penalized/path.hpp"
 
+namespace linreg {
+struct LassoOptions;
+}
+
 namespace linreg::detail {
 
-LassoShape checked_shape(const auto& options, Index columns) {
+LassoShape checked_shape(const std::same_as<LassoOptions> auto& options, Index columns) {
   check_penalties(options);
   if (!is_finite(options.l1_ratio) || options.l1_ratio < 0 || options.l1_ratio > 1)
     fail("l1_ratio must be from 0 to 1, but is ", options.l1_ratio);
@@ -26,12 +31,16 @@ LassoShape checked_shape(const auto& options, Index columns) {
 
 /// As in glmnet, a path stops sooner where its end would interpolate.
 PenaltyRange lasso_range(const auto& solver, double rows) {
-  return solver.range(rows > static_cast<double>(solver.units().predictors()) ? 1e-4 : 1e-2);
+  constexpr double tall_share = 1e-4;
+  constexpr double wide_share = 1e-2;
+  return solver.range(rows > static_cast<double>(solver.units().predictors()) ? tall_share
+                                                                              : wide_share);
 }
 
 /// Calls `use(solver)` with the solver that suits the shape of the data.
 template <Deferred Double = double>
-auto with_lasso_solver(const Dataset& data, const auto& options, const auto& use) {
+auto with_lasso_solver(const Dataset& data, const std::same_as<LassoOptions> auto& options,
+                       const auto& use) {
   const LassoShape shape = checked_shape(options, data.predictors);
   check_one_target(data.y.cols);
   const Execution execution = execution_with(options.threads);
@@ -42,14 +51,15 @@ auto with_lasso_solver(const Dataset& data, const auto& options, const auto& use
   return use(WideLasso(rows, shape, execution));
 }
 
-template <class Scalar>
+template <std::floating_point Scalar>
 PenalizedModel<Scalar> lasso_at(auto&& solver, double penalty) {
   return {function_from<Scalar>(solver.units().function_of(solver.solve(penalty))), penalty};
 }
 
 /// `errors_of(penalties)` scores the path, with solvers of its own.
-template <class Scalar, Deferred Double = double>
-PenalizedModel<Scalar> choose_lasso(auto&& solver, double rows, const auto& options,
+template <std::floating_point Scalar, Deferred Double = double>
+PenalizedModel<Scalar> choose_lasso(auto&& solver, double rows,
+                                    const std::same_as<LassoOptions> auto& options,
                                     const auto& errors_of) {
   const Units<Double>& units = solver.units();
   const PenaltyChoice<Double> choice = choose_penalty<Double>(options, lasso_range(solver, rows),
@@ -63,8 +73,9 @@ PenalizedModel<Scalar> choose_lasso(auto&& solver, double rows, const auto& opti
   return chosen_model(function_from<Scalar>(best), std::move(path), choice, units.y_sd());
 }
 
-template <class Scalar, Deferred Double = double>
-PenalizedModel<Scalar> lasso_of_rows(const Dataset& data, const auto& options) {
+template <std::floating_point Scalar, Deferred Double = double>
+PenalizedModel<Scalar> lasso_of_rows(const Dataset& data,
+                                     const std::same_as<LassoOptions> auto& options) {
   if (options.penalty) {
     return with_lasso_solver(
         data, options, [&](auto&& solver) { return lasso_at<Scalar>(solver, *options.penalty); });
@@ -91,28 +102,30 @@ PenalizedModel<Scalar> lasso_of_rows(const Dataset& data, const auto& options) {
   });
 }
 
-template <class Scalar, Deferred Double = double>
-PenalizedModel<Scalar> lasso_of_moments(const MomentSums& sums, const auto& options) {
-  TallLasso<Double> solver({sums, options.intercept}, checked_shape(options, sums.predictors));
+template <std::floating_point Scalar, Deferred Double = double>
+PenalizedModel<Scalar> lasso_of_moments(const MomentSums& sums,
+                                        const std::same_as<LassoOptions> auto& options) {
+  TallLasso<Double> solver({sums, options.intercept}, checked_shape(options, sums.predictors()));
   if (options.penalty) return lasso_at<Scalar>(solver, *options.penalty);
-  check_countable(sums.decayed);
+  check_countable(sums.decayed());
   const Execution execution = execution_with(options.threads);
   TallLasso<Double> scout = solver;
   return choose_lasso<Scalar>(
-      solver, sums.weights.rows, options, [&](const Vector<Double>& penalties) {
+      solver, sums.weights().rows, options, [&](const Vector<Double>& penalties) {
         Vector<Double> errors(penalties.size());
         for (Index k = 0; k < penalties.size(); ++k) {
           const Vector<Double> beta = scout.solve(penalties(k));
           const double parameters =
               scout.degrees_of_freedom(beta, penalties(k), execution) + (options.intercept ? 1 : 0);
-          errors(k) = generalized_error(scout.mean_square(beta), parameters, sums.weights.rows);
+          errors(k) = generalized_error(scout.mean_square(beta), parameters, sums.weights().rows);
         }
         return errors;
       });
 }
 
-template <class Scalar, Deferred Double = double>
-PenaltyPath<Scalar> trace_lasso(const Dataset& data, const auto& options) {
+template <std::floating_point Scalar, Deferred Double = double>
+PenaltyPath<Scalar> trace_lasso(const Dataset& data,
+                                const std::same_as<LassoOptions> auto& options) {
   if (options.penalty) fail("a path takes penalties, not one penalty");
   return with_lasso_solver(data, options, [&](auto&& solver) {
     const auto rows = static_cast<double>(

@@ -9,29 +9,29 @@
 #include <utility>
 #include <vector>
 
-#include "linreg/analysis/folds.hpp"
-#include "linreg/detail/moments/merge.hpp"
+#include "linreg/detail/data/fold_lists.hpp"
+#include "linreg/detail/moments/accumulator.hpp"
 #include "linreg/detail/penalized/tall_lasso.hpp"
 #include "linreg/detail/penalized/wide_lasso.hpp"
 
 namespace linreg::detail {
 
 /// Each row's fold, as `k_fold` would deal the rows of positive weight; −1 for the others.
-template <class Real>
-std::vector<Index> deal_folds(const Vector<Real>& weights, Index folds, std::uint64_t seed) {
+template <Deferred Double>
+std::vector<Index> deal_folds(const Vector<Double>& weights, Index folds, std::uint64_t seed) {
   const Index rows = (weights.array() > 0).count();
   check_at_least(folds, 2, "folds");
   check_folds(rows, folds, folds);
-  const std::vector<Index> places = shuffled_places(rows, {.seed = seed});
+  const std::vector<Index> places = shuffled_places(rows, seed);
   std::vector<Index> fold_of;
   auto place = places.begin();
-  for (const Real weight : weights)
+  for (const Double weight : weights)
     fold_of.push_back(weight > 0 ? ((*place++ + 1) * folds - 1) / rows : -1);
   return fold_of;
 }
 
 /// The moments of all the rows, and of each fold in the same frame.
-template <class Real>
+template <Deferred Double>
 struct FoldMoments {
   MomentSums all;
   std::vector<MomentSums> folds;
@@ -42,11 +42,14 @@ struct FoldMoments {
     check_dense_width(data.predictors);
     check_result_size(static_cast<double>(count * data.width()),
                       static_cast<double>(2 * data.width()), "the folds' moments");
-    folds.assign(static_cast<std::size_t>(count), all);
+    std::vector<Accumulator> parts(static_cast<std::size_t>(count), Accumulator(all));
     const Index width = data.width();
-    const Index chunk = std::min(data.rows, std::max(count * 64, (Index{1} << 22) / width));
-    auto sorted = allocate<Matrix<Real>>(width, chunk);  // a column for each row of [weight X y]
-    MergeSpace space(width);
+    constexpr Index sorted_elements = Index{1} << 22;  // 32 MB
+    constexpr Index least_fold_rows = 64;
+    const Index chunk =
+        std::min(data.rows, std::max(count * least_fold_rows, sorted_elements / width));
+    auto sorted = allocate<Matrix<Double>>(width, chunk);  // a column for each row of [weight X y]
+
     for (Index first = 0; first < data.rows; first += chunk) {
       const Index rows = std::min(chunk, data.rows - first);
       std::vector<Index> ends(static_cast<std::size_t>(count) + 2);
@@ -61,43 +64,47 @@ struct FoldMoments {
       for_rows(execution, rows, 2 * width, [&](Index start, Index length) {
         data.middle_rows(first + start, length).for_each_row([&](Index i, const double* row) {
           auto column = sorted.col(places[static_cast<std::size_t>(start + i)]);
-          column = Eigen::Map<const Vector<Real>>(row, width);
+          column = Eigen::Map<const Vector<Double>>(row, width);
           if (!is_finite(column.sum())) check_values(data.middle_rows(first + start + i, 1));
         });
       });
       for (Index k = 0; k < count; ++k) {
-        const View<Real> part = view_of(std::as_const(sorted))
-                                    .transposed()
-                                    .middle_rows(end_of(k - 1), end_of(k) - end_of(k - 1));
-        const StoredColumns<Real> w(part.middle_cols(0, 1), "weights");
-        const StoredColumns<Real> x(part.middle_cols(1, data.predictors), "X");
-        const StoredColumns<Real> y(part.middle_cols(width - 1, 1), "y");
+        const View<Double> part = view_of(std::as_const(sorted))
+                                      .transposed()
+                                      .middle_rows(end_of(k - 1), end_of(k) - end_of(k - 1));
+        const StoredColumns<Double> w(part.middle_cols(0, 1), "weights");
+        const StoredColumns<Double> x(part.middle_cols(1, data.predictors), "X");
+        const StoredColumns<Double> y(part.middle_cols(width - 1, 1), "y");
         if (part.rows > 0)
-          merge(folds[static_cast<std::size_t>(k)],
-                measure({x, y, data.weights == nullptr ? nullptr : &w}, execution), space);
+          parts[static_cast<std::size_t>(k)].merge(
+              measure({x, y, data.weights == nullptr ? nullptr : &w}, execution));
       }
     }
-    for (const MomentSums& fold : folds) merge(all, fold, space);
-    all.epsilon = column_epsilons(data);
-    for (MomentSums& fold : folds) adopt_frame(fold, all);
+    Accumulator total(all);
+    for (const Accumulator& part : parts) total.merge(part.sums());
+    all = total.sums();
+    all.set_epsilons(column_epsilons(data));
+    for (const Accumulator& part : parts) folds.emplace_back(part.sums()).adopt_frame(all.frame());
   }
 
-  Vector<Real> errors(const Vector<Real>& penalties, const LassoShape& shape, bool intercept,
-                      Real y_sd, Execution execution) const {
+  Vector<Double> errors(const Vector<Double>& penalties, const LassoShape& shape, bool intercept,
+                        Double y_sd, Execution execution) const {
     const Index width = all.width();
-    const Frame& frame = all.frame;
-    Matrix<Real> squares = Matrix<Real>::Zero(penalties.size(), std::ssize(folds));
+    const Frame& frame = all.frame();
+    Matrix<Double> squares = Matrix<Double>::Zero(penalties.size(), std::ssize(folds));
+    constexpr double work_per_product = 100;  // solving, as well as scoring
     parallel_for(
-        execution.team(squares.cols(), 100 * static_cast<double>(squares.size() * width * width)),
+        execution.team(squares.cols(),
+                       work_per_product * static_cast<double>(squares.size() * width * width)),
         y_sd > 0 ? squares.cols() : 0, [&](Index k) {
           const MomentSums& fold = folds[static_cast<std::size_t>(k)];
-          TallLasso<Real> solver(Correlations<Real>(without(all, fold), intercept), shape);
-          const Matrix<Real> products = Matrix<Real>::NullaryExpr(
+          TallLasso<Double> solver(Correlations<Double>(all.without(fold), intercept), shape);
+          const Matrix<Double> products = Matrix<Double>::NullaryExpr(
               width, width, [&](Index i, Index j) { return fold.at(i, j); });
-          Vector<Real> residual(width);  // as a combination of the frame's columns
+          Vector<Double> residual(width);  // as a combination of the frame's columns
           for (Index l = 0; l < penalties.size(); ++l) {
-            const Affine<Real> function = solver.units().function_of(solver.solve(penalties(l)));
-            residual(0) = function.level - frame.origin[width - 1];
+            const Affine<Double> function = solver.units().function_of(solver.solve(penalties(l)));
+            residual(0) = function.at_centre - frame.origin[width - 1];
             for (Index j = 1; j < width - 1; ++j) {
               residual(0) +=
                   function.slopes()(j - 1) * (frame.origin[j] - function.centre()(j - 1));
@@ -105,8 +112,8 @@ struct FoldMoments {
             }
             residual(width - 1) = -1 / frame.scale[width - 1];
             residual /= y_sd;
-            const Vector<Real> image = products * residual;
-            squares(l, k) = std::max<Real>(residual.dot(image), 0);
+            const Vector<Double> image = products * residual;
+            squares(l, k) = std::max<Double>(residual.dot(image), 0);
           }
         });
     return squares.rowwise().sum() / all.at(0, 0);
@@ -114,34 +121,34 @@ struct FoldMoments {
 };
 
 /// For wide data: refits with each fold's weights at zero.
-template <class Real>
-Vector<Real> errors_by_refitting(const Dataset& data, const Vector<Real>& weights,
-                                 const std::vector<Index>& fold_of, Index folds,
-                                 const Vector<Real>& penalties, const LassoShape& shape,
-                                 bool intercept, Real y_sd, Execution execution) {
+template <Deferred Double>
+Vector<Double> errors_by_refitting(const Dataset& data, const Vector<Double>& weights,
+                                   const std::vector<Index>& fold_of, Index folds,
+                                   const Vector<Double>& penalties, const LassoShape& shape,
+                                   bool intercept, Double y_sd, Execution execution) {
   // Each fold at work holds a copy of X, so they share the threads only while that is small.
   constexpr Index most_copied = Index{1} << 23;
   const Index size = data.rows * data.predictors;
   const int team =
       size <= most_copied ? execution.team(folds, static_cast<double>(penalties.size() * size)) : 1;
   if (team > 1) execution.threads = 1;
-  Matrix<Real> errors = Matrix<Real>::Zero(penalties.size(), folds);
+  Matrix<Double> errors = Matrix<Double>::Zero(penalties.size(), folds);
   parallel_for(team, y_sd > 0 ? folds : 0, [&](Index fold) {
-    Vector<Real> training = weights;
-    Matrix<Real> held(data.width(), std::count(fold_of.begin(), fold_of.end(), fold));
+    Vector<Double> training = weights;
+    Matrix<Double> held(data.width(), std::count(fold_of.begin(), fold_of.end(), fold));
     for (Index i = 0, k = 0; i < data.rows; ++i) {
       if (fold_of[static_cast<std::size_t>(i)] != fold) continue;
       data.read(i, 1, &held(0, k));
       held(0, k++) = std::exchange(training(i), 0);
     }
-    const StandardRows<Real> rows(data, training, intercept, execution);
+    const StandardRows<Double> rows(data, training, intercept, execution);
     WideLasso solver(rows, shape, execution);
     held.bottomRows(data.width() - 1).colwise() -= solver.units().centre;
-    const Matrix<Real> held_x = held.middleRows(1, data.predictors).transpose();
+    const Matrix<Double> held_x = held.middleRows(1, data.predictors).transpose();
     for (Index l = 0; l < penalties.size(); ++l) {
-      const Affine<Real> function = solver.units().function_of(solver.solve(penalties(l)));
-      RowVector<Real> residual = held.row(data.width() - 1).array() -
-                                 (function.level - solver.units().centre(data.predictors));
+      const Affine<Double> function = solver.units().function_of(solver.solve(penalties(l)));
+      RowVector<Double> residual = held.row(data.width() - 1).array() -
+                                   (function.at_centre - solver.units().centre(data.predictors));
       subtract_sparse_product(execution.isa, view_of(held_x), function.slopes().data(),
                               residual.data());
       errors(l, fold) = (residual / y_sd).cwiseAbs2().dot(held.row(0));

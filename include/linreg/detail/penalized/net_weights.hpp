@@ -2,7 +2,7 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
+#include <limits>
 #include <vector>
 
 #include "linreg/detail/moments/correlations.hpp"

@@ -1,6 +1,9 @@
 // Fills a `PenaltyPath`.
 #pragma once
 
+#include <concepts>
+#include <utility>
+
 #include "linreg/core/penalized_model.hpp"
 #include "linreg/detail/penalized/penalty_choice.hpp"
 

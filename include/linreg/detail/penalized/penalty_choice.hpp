@@ -1,5 +1,4 @@
-// The penalties to try, and the choice among them. `options` have `penalty`, `penalties` and
-// `path_length`. Errors are relative to the variance of y.
+// The penalties to try, and the choice among them. Errors are relative to the variance of y.
 #pragma once
 
 #include <algorithm>
@@ -12,9 +11,16 @@
 
 namespace linreg::detail {
 
+template <class Options>
+concept PathOptions = requires(const Options& options) {
+  options.penalty;
+  options.penalties;
+  options.path_length;
+};
+
 inline constexpr Index longest_path = 10'000;
 
-void check_penalties(const auto& options) {
+void check_penalties(const PathOptions auto& options) {
   if (options.penalty) check_not_negative(*options.penalty, "penalty");
   if (options.penalty && !options.penalties.empty()) fail("give penalty or penalties, not both");
   for (const double penalty : options.penalties) check_positive(penalty, "each of penalties");
@@ -41,7 +47,7 @@ struct PenaltyRange {
 
 /// The caller's penalties, or else `path_length` of them in equal ratios; falling.
 template <Deferred Double = double>
-Vector<Double> penalty_grid(const auto& options, const PenaltyRange& range) {
+Vector<Double> penalty_grid(const PathOptions auto& options, const PenaltyRange& range) {
   Vector<Double> grid =
       Eigen::Map<const Vector<Double>>(options.penalties.data(), std::ssize(options.penalties));
   std::sort(grid.begin(), grid.end(), std::greater<>());
@@ -74,7 +80,7 @@ Index best_of(const Vector<Double>& errors, double resolution) {
 
 /// Scores the grid by `errors_of(penalties)`. A grid of our own goes on while its end is the best.
 template <Deferred Double = double>
-PenaltyChoice<Double> choose_penalty(const auto& options, const PenaltyRange& range,
+PenaltyChoice<Double> choose_penalty(const PathOptions auto& options, const PenaltyRange& range,
                                      double resolution, const auto& errors_of) {
   // Three decades at a time, in coarser steps: this far down, the error changes slowly.
   constexpr Index extension = 12;

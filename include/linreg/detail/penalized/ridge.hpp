@@ -1,17 +1,26 @@
-// `fit_ridge` on rows or on moments. `options` are `RidgeOptions`.
+// `fit_ridge` on rows or on moments.
 #pragma once
 
+#include <concepts>
+#include <utility>
+
+#include "linreg/detail/least_squares/solve.hpp"
 #include "linreg/detail/penalized/path.hpp"
 #include "linreg/detail/penalized/ridge_solution.hpp"
 #include "linreg/detail/penalized/ridge_spectrum.hpp"
-#include "linreg/solvers/fit.hpp"
+
+namespace linreg {
+struct RidgeOptions;
+}
 
 namespace linreg::detail {
 
 /// `errors_of(penalties)` scores the path, and `function_at(penalty)` makes the final fit.
-template <class Scalar>
-PenalizedModel<Scalar> choose_ridge(const auto& spectrum, const auto& options, double resolution,
-                                    const auto& errors_of, const auto& function_at) {
+template <std::floating_point Scalar>
+PenalizedModel<Scalar> choose_ridge(const auto& spectrum,
+                                    const std::same_as<RidgeOptions> auto& options,
+                                    double resolution, const auto& errors_of,
+                                    const auto& function_at) {
   const auto& units = spectrum.units();
   const auto choice = choose_penalty(options, spectrum.range(), resolution, errors_of);
   const auto betas = spectrum.coefficients(choice.penalties);
@@ -22,8 +31,9 @@ PenalizedModel<Scalar> choose_ridge(const auto& spectrum, const auto& options, d
                       units.y_sd());
 }
 
-template <class Scalar, Deferred Double = double>
-PenalizedModel<Scalar> fit_wide_ridge(const Dataset& data, const auto& options,
+template <std::floating_point Scalar, Deferred Double = double>
+PenalizedModel<Scalar> fit_wide_ridge(const Dataset& data,
+                                      const std::same_as<RidgeOptions> auto& options,
                                       Execution execution) {
   const RowSpectrum<Double> spectrum(
       {data, relative_weights(data.weights, data.rows), options.intercept, execution},
@@ -40,19 +50,19 @@ PenalizedModel<Scalar> fit_wide_ridge(const Dataset& data, const auto& options,
 }
 
 /// `data` holds the rows that the sums are of, or is null.
-template <class Scalar, Deferred Double = double>
+template <std::floating_point Scalar, Deferred Double = double>
 PenalizedModel<Scalar> ridge_of_moments(const MomentSums& sums, const Dataset* data,
-                                        const auto& options) {
+                                        const std::same_as<RidgeOptions> auto& options) {
   check_penalties(options);
   const auto function_at = [&](double penalty) {
     return function_of<Scalar>(solve_ridge(sums, penalty, options), 0);
   };
   if (options.penalty) return {function_at(*options.penalty), *options.penalty};
-  check_countable(sums.decayed);
+  check_countable(sums.decayed());
   const ColumnSpectrum<Double> spectrum({sums, options.intercept}, options.intercept,
                                         options.standardize, execution_with(options.threads));
   const auto errors_of = [&](const Vector<Double>& penalties) {
-    return data == nullptr ? spectrum.generalized_errors(penalties, sums.weights.rows)
+    return data == nullptr ? spectrum.generalized_errors(penalties, sums.weights().rows)
                            : spectrum.leave_one_out_errors(penalties, *data, sums.total_weight());
   };
   return choose_ridge<Scalar>(spectrum, options,
@@ -60,8 +70,9 @@ PenalizedModel<Scalar> ridge_of_moments(const MomentSums& sums, const Dataset* d
                               errors_of, function_at);
 }
 
-template <class Scalar>
-PenalizedModel<Scalar> ridge_of_rows(const Dataset& data, const auto& options) {
+template <std::floating_point Scalar>
+PenalizedModel<Scalar> ridge_of_rows(const Dataset& data,
+                                     const std::same_as<RidgeOptions> auto& options) {
   check_penalties(options);
   check_one_target(data.y.cols);
   const Execution execution = execution_with(options.threads);

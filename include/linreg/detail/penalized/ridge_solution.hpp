@@ -3,31 +3,33 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "linreg/detail/data/with_dataset.hpp"
-#include "linreg/detail/least_squares/minimum_norm.hpp"
+#include "linreg/detail/least_squares/solve.hpp"
+#include "linreg/detail/moments/spread.hpp"
 
 namespace linreg::detail {
 
-/// `options` has `intercept`, `standardize` and `threads`.
-Solution solve_ridge(MomentSums sums, double penalty, const auto& options) {
+template <class Options>
+concept RidgeLike =
+    requires(const Options& options) { options.intercept&& options.standardize&& options.threads; };
+
+Solution solve_ridge(MomentSums sums, double penalty, const RidgeLike auto& options) {
   constexpr double largest_ridge = 1e280;  // which leaves a slope of zero, and overflows nothing
   check_one_target(sums.targets());
-  check_some_weight(sums.weights.rows);
+  check_some_weight(sums.weights().rows);
   const Execution execution = execution_with(options.threads);
-  if (penalty == 0) return solve_precisely(std::move(sums), options.intercept, false, execution);
+  if (penalty == 0) return solve_precisely(std::move(sums), {options.intercept}, execution);
 
   if (!options.intercept) sums.move_origin_to_zero<DoubleWord>();
   const double total = sums.at(0, 0);
-  for (Index j = 1; j <= sums.predictors; ++j) {
-    const double scale = sums.frame.scale[j];
+  for (Index j = 1; j <= sums.predictors(); ++j) {
+    const double scale = sums.frame().scale[j];
+    if (spread_of<double>(sums, j, options.intercept).sd == 0) continue;
     const double square = options.intercept ? sums.centred<DoubleWord>(j, j).high : sums.at(j, j);
-    const double sd = std::sqrt(std::max(square, 0.0) / total) / scale;
-    if (is_constant(sd, sums.frame.origin[j], sums.epsilon[j])) continue;
     const double ridge = penalty * (options.standardize ? square : total * scale * scale);
-    sums.products.set(j, j, sums.at<DoubleWord>(j, j) + std::min(ridge, largest_ridge));
+    sums.add_ridge(j, std::min(ridge, largest_ridge));
   }
   return LeastSquares<DoubleWord>(std::move(sums), options.intercept, execution).solution();
 }

@@ -9,7 +9,9 @@
 #include <Eigen/Eigenvalues>
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <utility>
+#include <vector>
 
 #include "linreg/detail/kernels/projection.hpp"
 #include "linreg/detail/penalized/penalty_choice.hpp"
@@ -108,7 +110,10 @@ class ColumnSpectrum {
         effects_(spectrum_.vectors.transpose() * to_penalised_.cwiseProduct(problem.with_y)) {}
 
   const Units<Double>& units() const { return units_; }
-  PenaltyRange range() const { return spectrum_.range(1e-6); }
+  PenaltyRange range() const {
+    constexpr double negligible = 1e-6;  // even beside the noise of millions of rows
+    return spectrum_.range(negligible);
+  }
 
   /// A column of standardised coefficients for each penalty.
   Matrix<Double> coefficients(const Vector<Double>& penalties) const {
@@ -144,7 +149,7 @@ class ColumnSpectrum {
     const double y_unit = units_.y_sd() == 0 ? 0 : unit / units_.y_sd();
     const Matrix<Double> map = coordinate_map(unit);
     const Affine<Double> mean = units_.function_of(Vector<Double>::Zero(units_.predictors()));
-    return sum_projected(Projection(data, mean, map, execution_), [&](auto& rows, Index start,
+    return for_projected(Projection(data, mean, map, execution_), [&](auto& rows, Index start,
                                                                       Index length) {
       Vector<Double> errors = Vector<Double>::Zero(count);
       Matrix<Double> linear(Projection::block, count + 1);
@@ -210,7 +215,10 @@ class RowSpectrum {
         effects_(spectrum_.vectors.transpose() * rows_.y()) {}
 
   const Units<Double>& units() const { return rows_.units(); }
-  PenaltyRange range() const { return spectrum_.range(1e-3); }
+  PenaltyRange range() const {
+    constexpr double interpolating = 1e-3;
+    return spectrum_.range(interpolating);
+  }
 
   /// A column of standardised coefficients for each penalty. They are combinations of the rows.
   Matrix<Double> coefficients(const Vector<Double>& penalties) const {

@@ -32,11 +32,12 @@ class StandardRows {
 
   StandardRows(const Dataset& data, const Vector<Double>& weights, bool intercept,
                Execution execution)
-      : z_(allocate<Matrix<Double>>(data.rows, data.predictors + 1)),
+      : units_(data.predictors),
+        z_(allocate<Matrix<Double>>(data.rows, data.predictors + 1)),
         roots_((weights / weights.sum()).cwiseSqrt()),
         execution_(execution) {
     const Index p = data.predictors;
-    units_ = {Vector<Double>::Zero(p + 1), Vector<Double>::Zero(p + 1), Vector<Double>(p + 1)};
+
     Index heaviest = 0;
     weights.maxCoeff(&heaviest);
     const Vector<Double> shares = roots_.cwiseAbs2();
@@ -48,15 +49,13 @@ class StandardRows {
         (j < p ? data.x : data.y).read({0, data.rows, j < p ? j : 0, 1}, column.data(), 1);
         if (!is_finite(column.sum())) check_values(data);
         if (has_zeros) column = (shares.array() > 0).select(column, column(heaviest));
-        if (intercept) {
-          units_.centre(j) = column(heaviest);
-          column.array() -= units_.centre(j);
-          units_.offset(j) = shares.dot(column);
-        }
-        column = (column.array() - units_.offset(j)) * roots_.array();
+        const double origin = intercept ? column(heaviest) : 0;
+        column.array() -= origin;
+        const double offset = intercept ? shares.dot(column) : 0;
+        column = (column.array() - offset) * roots_.array();
         const double square = column.squaredNorm();
         const double sd = in_square_range(square) ? std::sqrt(square) : column.stableNorm();
-        units_.sd(j) = is_constant(sd, units_.centre(j), epsilons[1 + j]) ? 0 : sd;
+        units_.set(j, Spread<Double>::of(origin, offset, sd, epsilons[1 + j]));
         column *= units_.sd(j) == 0 ? 0 : 1 / sd;
       }
     });

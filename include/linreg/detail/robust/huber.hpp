@@ -8,12 +8,19 @@
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <limits>
-#include <optional>
 
+#include "linreg/detail/data/with_dataset.hpp"
+#include "linreg/detail/least_squares/solve.hpp"
 #include "linreg/detail/math/order_statistics.hpp"
 #include "linreg/detail/math/roots.hpp"
-#include "linreg/solvers/fit.hpp"
+
+namespace linreg {
+struct HuberOptions;
+template <std::floating_point Scalar>
+class HuberModel;
+}  // namespace linreg
 
 namespace linreg::detail {
 
@@ -38,7 +45,7 @@ class HuberIteration {
     // Measured from its median, a y that is mostly one value is mostly exact zeros.
     if (intercept) y_origin_ = median([&](Index i) { return y_(i); });
     y_.array() -= y_origin_;
-    function_.level -= y_origin_;
+    function_.at_centre -= y_origin_;
     const auto counted = given_.array() > 0 && y_.array() != 0;
     least_y_ = counted.any()
                    ? counted.select(y_.cwiseAbs(), std::numeric_limits<double>::max()).minCoeff()
@@ -58,8 +65,8 @@ class HuberIteration {
 
   Affine<Double> function() const {
     Affine<Double> result = function_;
-    result.level += y_origin_;
-    result.intercept = intercept_ ? result.level - result.slopes().dot(result.centre()) : 0;
+    result.at_centre += y_origin_;
+    result.intercept = intercept_ ? result.at_centre - result.slopes().dot(result.centre()) : 0;
     return result;
   }
 
@@ -74,9 +81,8 @@ class HuberIteration {
     const Solution line = solve_line();
     const Survey ahead = survey(bend_);
     const double length = ahead.crossings == 0 ? 1 : line_search();
-    const bool at_minimum = ahead.crossings == 0 && damping_ <= least_damping;
-    damping_ = std::clamp(length == 1 ? damping_ / 100 : damping_ / std::max(length, 1e-3),
-                          least_damping, 1.0);
+    const bool at_minimum = ahead.crossings == 0 && damping_ < 2 * least_damping;
+    adapt_damping(length);
 
     // Moving the bend early saves iterations, but only an exact minimum can narrow its bracket.
     constexpr Index eager_steps = 30;
@@ -106,6 +112,7 @@ class HuberIteration {
   /// Rows beyond the bend have no curvature, which can leave a step undetermined. So they keep this
   /// share of their weight in reweighted least squares, and more after steps that overshoot.
   static constexpr double least_damping = 1e-6;
+  static constexpr double first_damping = 1e-2;
   /// A residual's rounding error, as a share of its terms.
   static constexpr double residual_rounding = 4e-15;
   /// In such errors: a bend that rounding hides the rest of, and one that it does not blur at all.
@@ -130,7 +137,7 @@ class HuberIteration {
     sweep<false>(execution_, data_.x,
                  Sweep<Double>{.slopes = function.slopes().data(),
                                .centre = function.centre().data(),
-                               .level = function.level,
+                               .at_centre = function.at_centre,
                                .y = y,
                                .out = out});
   }
@@ -151,7 +158,7 @@ class HuberIteration {
         rows.row(0).isZero(0)
             ? 0
             : weighted_quantile(sample.rows, terms, [&](Index k) { return rows(0, k); }, 0.5);
-    return std::abs(function_.level) + typical;
+    return std::abs(function_.at_centre) + typical;
   }
 
   void update_residuals() {
@@ -196,7 +203,7 @@ class HuberIteration {
 
   Survey survey(double bend) const {
     constexpr double on_the_bend = 1e-11;
-    return sum_over_rows(execution_, data_.rows, 6, [&](Index first, Index count) {
+    return for_rows(execution_, data_.rows, 6, [&](Index first, Index count) {
       Survey found;
       for (Index i = first; i < first + count; ++i) {
         if (given_(i) == 0) continue;
@@ -218,13 +225,20 @@ class HuberIteration {
   double line_search() const {
     const double unit = normalizer(bend_);
     return step_length([&](double length) {
-      return sum_over_rows(execution_, data_.rows, 4, [&](Index first, Index count) {
+      return for_rows(execution_, data_.rows, 4, [&](Index first, Index count) {
         const auto change = (line_.col(0) + bend_ * line_.col(1)).segment(first, count).array();
         const auto clipped =
             (residuals_.segment(first, count).array() - length * change).min(bend_).max(-bend_);
         return -((clipped * unit) * (change * unit) * given_.segment(first, count).array()).sum();
       });
     });
+  }
+
+  void adapt_damping(double length) {
+    constexpr double fastest_fall = 100;
+    constexpr double fastest_rise = 1e3;
+    const double change = length == 1 ? 1 / fastest_fall : 1 / std::max(length, 1 / fastest_rise);
+    damping_ = std::clamp(damping_ * change, least_damping, 1.0);
   }
 
   /// Whether the line goes on to a bend of zero, where it fits most of the weight exactly.
@@ -274,15 +288,15 @@ class HuberIteration {
 
   /// The centre follows the rows that count, or gross outliers would take the others' digits.
   void add(const Affine<Double>& change, double factor) {
-    function_.level +=
-        function_.slopes().dot(change.centre() - function_.centre()) + factor * change.level;
+    function_.at_centre +=
+        function_.slopes().dot(change.centre() - function_.centre()) + factor * change.at_centre;
     function_.centre() = change.centre();
     function_.slopes() += factor * change.slopes();
     if (intercept_) return;
     // Nor may large early steps leave their rounding in the level, as an intercept would.
     const Vector<Double> terms = function_.slopes().cwiseProduct(function_.centre());
-    if (std::abs(function_.level - terms.sum()) > residual_rounding * terms.cwiseAbs().sum())
-      function_.level = terms.sum();
+    if (std::abs(function_.at_centre - terms.sum()) > residual_rounding * terms.cwiseAbs().sum())
+      function_.at_centre = terms.sum();
   }
 
   const Dataset& data_;
@@ -303,22 +317,23 @@ class HuberIteration {
   double bend_ = 0;
   double below_ = 0;  ///< the solution's bend is between these
   double above_ = std::numeric_limits<double>::max();
-  double damping_ = 1e-2;
+  double damping_ = first_damping;
   double last_move_ = std::numeric_limits<double>::max();
   Index steps_ = 0;
   bool collapsing_ = false;  ///< whether the last move found no bend that would do
   bool converged_ = false;
 };
 
-/// `options` are `HuberOptions`, and the result is a `HuberModel`.
-template <class Model, class Scalar, Deferred Double = double>
-Model fit_huber(const Dataset& data, const auto& options) {
+template <std::floating_point Scalar, Deferred Double = double>
+HuberModel<Scalar> huber_of_rows(const Dataset& data,
+                                 const std::same_as<HuberOptions> auto& options) {
   check_positive(options.threshold, "threshold");
   check_not_negative(options.tolerance, "tolerance");
   if (options.iterations) check_at_least(*options.iterations, 0, "iterations");
   HuberIteration<Double> huber(data, options.threshold, options.intercept,
                                execution_with(options.threads));
-  const Index limit = options.iterations.value_or(10'000);
+  constexpr Index most_iterations = 10'000;  // a hundred is already rare
+  const Index limit = options.iterations.value_or(most_iterations);
   Index iterations = 0;
   for (; !huber.converged() && iterations < limit; ++iterations) huber.step(options.tolerance);
   if (!huber.converged() && !options.iterations)

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -88,7 +89,9 @@ class PinballSimplex {
 
   /// False if the loss falls without end, as it can when too many rows are outside.
   bool minimize() {
-    const Index limit = 1000 * size_ + 10 * rows_.q.rows();
+    constexpr Index steps_per_column = 1000;  // far more than it takes, unless it cycles
+    constexpr Index steps_per_row = 10;
+    const Index limit = steps_per_column * size_ + steps_per_row * rows_.q.rows();
     const Index refresh_interval = size_ + 50;  // so that refreshing costs no more than the steps
     for (Index step = 0, since_refresh = 0; step < limit; ++step) {
       if (since_refresh == 0) refresh();

@@ -5,13 +5,16 @@
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
+#include <limits>
 #include <utility>
 #include <vector>
 
-#include "linreg/analysis/folds.hpp"
+#include "linreg/detail/data/with_dataset.hpp"
 #include "linreg/detail/kernels/projection.hpp"
+#include "linreg/detail/least_squares/solve.hpp"
+#include "linreg/detail/math/random.hpp"
 #include "linreg/detail/robust/pinball_simplex.hpp"
-#include "linreg/solvers/fit.hpp"
 
 namespace linreg::detail {
 
@@ -52,13 +55,15 @@ class QuantileProblem {
   void approach() {
     Double reach = 0;
     std::vector<Weighted> crossings;
-    for (int step = 0; step < 30; ++step) {
+    constexpr int most_steps = 30;
+    constexpr double share_of_chance = 0.1;  // of the subgradient that sampling alone would leave
+    const double near_enough = 2 * static_cast<double>(q_.cols()) +
+                               share_of_chance * std::sqrt(static_cast<double>(q_.size()));
+    for (int step = 0; step < most_steps; ++step) {
       const PinballRows<Double> rows(q_, weights_, residuals(), tau_);
       const Vector<Double> descent = rows.steepest_descent(execution_);
       const double slope = descent.norm();
-      if (slope <=
-          2 * static_cast<double>(q_.cols()) + 0.1 * std::sqrt(static_cast<double>(q_.size())))
-        return;
+      if (slope <= near_enough) return;
       const Vector<Double> direction = descent / slope;
       reach /= 8;
       const auto turn =
@@ -116,10 +121,11 @@ class QuantileProblem {
     Vector<Double> agreement = after.cwiseProduct(all.subgradients);
     for (const Index i : near) agreement(i) = 0;
     // A long way from the start, the steps' rounding errors are too large beside the residuals.
-    const bool went_far =
-        simplex.change().norm() >
-            1e3 * (gamma_.norm() + typical([&](Index i) { return std::abs(y_(i)); })) &&
-        ++restarts_ < 30;
+    constexpr double far = 1e3;
+    constexpr int most_restarts = 30;
+    const double size = gamma_.norm() + typical([&](Index i) { return std::abs(y_(i)); });
+    const bool went_far = simplex.change().norm() > far * size && restarts_ < most_restarts;
+    if (went_far) ++restarts_;
     if (agreement.minCoeff() < 0 || (went_far && gamma_.norm() > 0)) return false;
     gamma_ += simplex.correction([&](Index k) {
       return after(near[static_cast<std::size_t>(k)]) - jitter_(near[static_cast<std::size_t>(k)]);
@@ -128,7 +134,8 @@ class QuantileProblem {
   }
 
   Vector<Double> row_norms() const {
-    Vector<Double> squares = Vector<Double>::Constant(q_.rows(), 1e-300);
+    Vector<Double> squares =
+        Vector<Double>::Constant(q_.rows(), std::numeric_limits<double>::min());
     for (Index k = 0; k < q_.cols(); ++k) squares += q_.col(k).cwiseAbs2();
     return squares.cwiseSqrt();
   }
@@ -165,7 +172,7 @@ Affine<Double> solve_quantile(const Dataset& data, double tau, bool intercept,
           measure({data.x, data.y, data.weights == nullptr ? nullptr : &basis_column}, execution),
           intercept, execution)
           .solution();
-  const Matrix<Double>& root = squares.factor.root;
+  const Matrix<Double>& root = squares.design.root;
   const Index p = data.predictors;
   std::vector<Index> kept;
   for (Index k = 0; k <= p; ++k) {
@@ -177,29 +184,32 @@ Affine<Double> solve_quantile(const Dataset& data, double tau, bool intercept,
       std::sqrt(static_cast<double>(data.rows));
   Vector<Double> y = values_of<Double>(data.y);
   Affine<Double> function = affine_of<Double>(squares, 0);
-  function.level = squares.factor.centred ? weighted_quantile(
-                                                data.rows, [&](Index i) { return y(i); },
-                                                [&](Index i) { return weights(i); }, 0.5, execution)
-                                          : 0;
-  y = (weights.array() > 0).select(y.array() - function.level, 0);
+  function.at_centre = squares.design.centred
+                           ? weighted_quantile(
+                                 data.rows, [&](Index i) { return y(i); },
+                                 [&](Index i) { return weights(i); }, 0.5, execution)
+                           : 0;
+  y = (weights.array() > 0).select(y.array() - function.at_centre, 0);
   const Double unit = normalizer(y.cwiseAbs().maxCoeff());
   y *= unit;
   auto q = allocate<Matrix<Double>>(data.rows, map.cols());
   for_projected(Projection({data.x, no_columns()}, function, map, execution),
-                [&](auto& rows, Index first) {
-                  for (Index k = 0; k < rows.size(); ++k)
-                    q.col(k).segment(first, rows.rows()) = rows.q(k);
-                  for (Index i = first; i < first + rows.rows(); ++i) {
-                    if (weights(i) == 0) q.row(i).setZero();
-                  }
+                [&](auto& rows, Index start, Index count) {
+                  rows.for_blocks(start, count, [&](Index first) {
+                    for (Index k = 0; k < rows.size(); ++k)
+                      q.col(k).segment(first, rows.rows()) = rows.q(k);
+                    for (Index i = first; i < first + rows.rows(); ++i) {
+                      if (weights(i) == 0) q.row(i).setZero();
+                    }
+                  });
                 });
 
   Vector<Double> gamma = Vector<Double>::Zero(q.cols());
   if (!kept.empty() && !y.isZero(0))
     gamma = QuantileProblem<Double>(q, y, weights, tau, lopsided, execution).solve() / unit;
-  if (squares.factor.centred) gamma(0) += function.level / map(0, 0);
+  if (squares.design.centred) gamma(0) += function.at_centre / map(0, 0);
   const Vector<Double> parameters = map * gamma;
-  function.level = parameters(0);
+  function.at_centre = parameters(0);
   function.slopes() = parameters.segment(1, p);
   function.intercept = intercept ? parameters(p + 1) : 0;
   return function;
@@ -220,13 +230,13 @@ inline std::vector<Index> independent_columns(const Dataset& data, bool intercep
             .solution();
     for (auto place = found.report.dropped.rbegin(); place != found.report.dropped.rend(); ++place)
       kept.erase(kept.begin() + *place);
-    if (static_cast<double>(found.report.rank + (intercept ? 1 : 0)) >= found.factor.weights.rows)
+    if (static_cast<double>(found.report.rank + (intercept ? 1 : 0)) >= found.design.weights.rows)
       break;
   }
   return kept;
 }
 
-template <class Scalar, Deferred Double = double>
+template <std::floating_point Scalar, Deferred Double = double>
 LinearFunction<Scalar> fit_quantile(const Dataset& data, double tau, bool intercept,
                                     Execution execution) {
   check_fraction(tau, "the quantile");
@@ -238,7 +248,8 @@ LinearFunction<Scalar> fit_quantile(const Dataset& data, double tau, bool interc
   const std::vector<Index> kept = independent_columns(data, intercept, execution);
   const Affine<Double> found = solve_quantile<Double>(
       {SelectedColumns(data.x, kept), data.y, data.weights}, tau, intercept, execution);
-  Affine<Double> function{found.intercept, found.level, Matrix<Double>::Zero(data.predictors, 2)};
+  Affine<Double> function{found.intercept, found.at_centre,
+                          Matrix<Double>::Zero(data.predictors, 2)};
   function.terms(kept, Eigen::seqN(0, 2)) = found.terms;
   return function_from<Scalar>(function);
 }

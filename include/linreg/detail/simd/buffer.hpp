@@ -4,10 +4,9 @@
 
 #include <algorithm>
 #include <array>
-#include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <type_traits>
+#include <utility>
 
 #include "linreg/detail/base/view.hpp"
 
@@ -18,6 +17,15 @@
 namespace linreg::detail {
 
 inline constexpr std::size_t cache_line = 64;
+
+/// Blocks of this many doubles stay within the level 1 and the level 2 cache.
+inline constexpr Index level_1_elements = 4096;
+inline constexpr Index level_2_elements = 32768;
+
+/// Rows for a block that stays in cache, fills a pack, and is not needlessly long.
+constexpr Index rows_in_cache(Index cols, Index elements = level_2_elements) {
+  return std::clamp<Index>(elements / std::max<Index>(cols, 1), 8, 1024);
+}
 
 template <class T>
 T* align_up(T* pointer, std::size_t alignment) {

@@ -5,12 +5,12 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <string_view>
 
 #include "linreg/detail/simd/instruction_sets.hpp"
 
-namespace linreg {
-namespace detail {
+namespace linreg::detail {
 
 enum class InstructionSet { baseline, avx2, avx512 };
 
@@ -55,7 +55,7 @@ template <class Kernel>
 }
 
 /// Runs `kernel`, on packs of doubles unless `Scalar` is too wide for them.
-template <class Scalar = double, class Kernel>
+template <std::floating_point Scalar = double, class Kernel>
 LINREG_INLINE auto dispatch([[maybe_unused]] InstructionSet isa, const Kernel& kernel) {
   if constexpr (std::same_as<Scalar, long double>) {
     return kernel.template operator()<OneLane<Scalar>>();
@@ -90,11 +90,4 @@ constexpr std::string_view name_of(InstructionSet isa) {
 #endif
 }
 
-}  // namespace detail
-
-/// The instruction set that the kernels use here: "AVX-512", "AVX2", "SSE2", "NEON" or "scalar".
-inline std::string_view instruction_set() {
-  return detail::name_of(detail::best_instruction_set());
-}
-
-}  // namespace linreg
+}  // namespace linreg::detail

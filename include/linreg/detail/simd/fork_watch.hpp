@@ -5,6 +5,7 @@
 #if defined(_OPENMP) && (defined(__unix__) || defined(__APPLE__))
 #define LINREG_WATCHES_FORKS
 #include <pthread.h>
+
 #if __has_include(<sys/single_threaded.h>)
 #define LINREG_KNOWS_OF_THREADS
 #include <sys/single_threaded.h>

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <cmath>
+#include <concepts>
 #include <cstdint>
 
 #include "linreg/detail/base/floating_point.hpp"
@@ -24,7 +25,7 @@
 namespace linreg::detail {
 
 /// Plain scalars: for compilers without vector extensions, and for long double.
-template <class Real>
+template <std::floating_point Real>
 struct OneLane {
   using Scalar = Real;
   using Vector = Real;

@@ -5,7 +5,6 @@
 #pragma once
 
 #include <concepts>
-#include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <utility>
@@ -171,7 +170,7 @@ LINREG_INLINE Pack<Isa> rounded(const Pack<Isa>& x) {
 
 template <class Isa>
 LINREG_INLINE Pack<Isa> upper_half(const Pack<Isa>& x) {
-  return x.edit_bits(split_bit, ~(2 * split_bit - 1), 0);
+  return x.edit_bits(half_bit, ~(2 * half_bit - 1), 0);
 }
 
 template <class Isa>
@@ -182,7 +181,7 @@ LINREG_INLINE Pack<Isa> product_error(const Pack<Isa>& a, const Pack<Isa>& b,
     Isa::fms(out.value, a.value, b.value, product.value);
     return rounded(out);
   } else {
-    return split_product_error(a, b, product);
+    return dekker_product_error(a, b, product);
   }
 }
 

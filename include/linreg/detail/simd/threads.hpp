@@ -10,10 +10,11 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
-#include "linreg/core/errors.hpp"
+#include "linreg/detail/base/fail.hpp"
 #include "linreg/detail/base/view.hpp"
 #include "linreg/detail/simd/dispatch.hpp"
 #include "linreg/detail/simd/fork_watch.hpp"
@@ -161,27 +162,30 @@ inline Partition reading_tasks(Index rows, Index cols) {
   if (wanted < 2) return {rows, rows};
   const auto count =
       std::bit_floor(static_cast<unsigned>(std::min(wanted, double{most_reading_tasks})));
-  return {rows, round_up(ceil_div(rows, count), 64)};
+  constexpr Index whole_lines = 64;  // so that no two runs write to one cache line
+  return {rows, round_up(ceil_div(rows, count), whole_lines)};
 }
 
-/// Calls `task(first, count)` on runs of rows that together cover a rows × cols matrix.
-void for_rows(Execution execution, Index rows, Index cols, const auto& task) {
-  const Partition runs = reading_tasks(rows, cols);
-  parallel_for(execution.team(runs.parts(), work_of_reading(rows, cols)), runs.parts(),
-               [&](Index run) { task(runs.first(run), runs.size(run)); });
-}
-
-/// The sum of `task(first, count)` over the same runs, in their order.
-auto sum_over_rows(Execution execution, Index rows, Index cols, const auto& task) {
+/// The loop over rows. Calls `task(first, count)` on runs that together cover them, in parallel. A
+/// row costs about as much as reading `cols` numbers. If the task returns something, the result is
+/// the sum of those, in order.
+template <std::invocable<Index, Index> Task>
+auto for_rows(Execution execution, Index rows, Index cols, const Task& task) {
+  using Part = decltype(task(rows, rows));
   const Partition runs = reading_tasks(rows, cols);
   if (runs.parts() == 1) return task(Index{0}, rows);
-  std::vector<decltype(task(rows, rows))> parts(static_cast<std::size_t>(runs.parts()));
-  for_rows(execution, rows, cols, [&](Index first, Index count) {
-    parts[static_cast<std::size_t>(first / runs.length)] = task(first, count);
-  });
-  auto total = std::move(parts[0]);
-  for (std::size_t run = 1; run < parts.size(); ++run) total += parts[run];
-  return total;
+  const int team = execution.team(runs.parts(), work_of_reading(rows, cols));
+  if constexpr (std::is_void_v<Part>) {
+    parallel_for(team, runs.parts(), [&](Index run) { task(runs.first(run), runs.size(run)); });
+  } else {
+    std::vector<Part> parts(static_cast<std::size_t>(runs.parts()));
+    parallel_for(team, runs.parts(), [&](Index run) {
+      parts[static_cast<std::size_t>(run)] = task(runs.first(run), runs.size(run));
+    });
+    Part total = std::move(parts[0]);
+    for (std::size_t run = 1; run < parts.size(); ++run) total += parts[run];
+    return total;
+  }
 }
 
 }  // namespace linreg::detail

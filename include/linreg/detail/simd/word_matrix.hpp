@@ -23,9 +23,9 @@ struct WordPointer {
   }
   operator WordPointer<const double>() const { return {high, low}; }
 
-  template <Precision Real>
-  LINREG_INLINE Real get(Index i) const {
-    if constexpr (std::same_as<Real, double>) {
+  template <Precision Value>
+  LINREG_INLINE Value get(Index i) const {
+    if constexpr (std::same_as<Value, double>) {
       return high[i];
     } else {
       return {high[i], low[i]};
@@ -73,10 +73,10 @@ class WordMatrix {
   WordPointer<double> row(Index i) { return row_in(words_.data(), i); }
   WordPointer<const double> row(Index i) const { return row_in(words_.data(), i); }
 
-  template <Precision Real = double>
-  Real at(Index i, Index j) const {
+  template <Precision Value = double>
+  Value at(Index i, Index j) const {
     const double* const high = words_.data() + i * stride_ + j;
-    if constexpr (std::same_as<Real, double>) {
+    if constexpr (std::same_as<Value, double>) {
       return *high;
     } else {
       return {*high, high[plane_]};

@@ -1,11 +1,12 @@
-// A table as it was read: any column can be had as numbers, text, categories or dates. A cell that
-// does not fit does no harm until its column is asked for, and then the error names its place.
+// The cells of a `Table`, read as whatever is asked for. io/table.hpp documents each member.
 #pragma once
 
 #include <algorithm>
 #include <memory>
 #include <numeric>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <unordered_map>
 #include <utility>
 #include <vector>
@@ -14,43 +15,31 @@
 #include "linreg/detail/table/keys.hpp"
 #include "linreg/detail/table/storage.hpp"
 
-namespace linreg {
+namespace linreg::detail {
 
-struct Categories {
-  std::vector<std::string> levels;  ///< the distinct texts, sorted
-  Vector<double> codes;             ///< for each row, the position of its text in `levels`
-};
-
-class Table {
+class Cells {
  public:
-  Table(std::shared_ptr<const detail::TableStorage> storage, std::vector<detail::TableRow> rows,
-        Index dropped = 0)
+  Cells(std::shared_ptr<const TableStorage> storage, std::vector<TableRow> rows, Index dropped = 0)
       : storage_(std::move(storage)), rows_(std::move(rows)), dropped_(dropped) {}
 
   Index rows() const { return std::ssize(rows_); }
   Index columns() const { return format().columns(); }
-  /// The header's names, or without one "0", "1", …
   const std::vector<std::string>& names() const { return format().names; }
   bool has_header() const { return format().has_header; }
-  /// How many rows `drop_missing` left out.
   Index dropped_rows() const { return dropped_; }
-  /// The line of the file, from 1, on which a row starts.
   Index line(Index row) const {
-    if (row < 0 || row >= rows()) detail::fail("there is no row ", row, " among ", rows());
+    if (row < 0 || row >= rows()) fail("there is no row ", row, " among ", rows());
     return storage_->line_of(at(row).text);
   }
 
-  /// Where a column is. An exact name goes before one in another case.
-  Index position(const ColumnKey& key) const { return detail::find_column(format(), key); }
+  Index position(const ColumnKey& key) const { return find_column(format(), key); }
 
-  /// Whether numbers, in any spelling, are most of what a column holds.
   bool is_numeric(const ColumnKey& key) const {
     const Index j = position(key);
     Index balance = 0;
-    for (const detail::TableRow& row : rows_) {
+    for (const TableRow& row : rows_) {
       if (!lacks(row, j))
-        balance +=
-            has_number(row, j) || detail::Readings(storage_->field(row, j).raw).any() ? 2 : -1;
+        balance += has_number(row, j) || Readings(storage_->field(row, j).raw).any() ? 2 : -1;
     }
     return balance > 0;
   }
@@ -59,19 +48,17 @@ class Table {
   Matrix<double> matrix(const ColumnKeys& keys) const { return numbers(positions(keys)); }
   Matrix<double> matrix() const { return numbers(all_positions()); }
 
-  /// The cells as they were written, less quotes and padding.
   std::vector<std::string> text(const ColumnKey& key) const {
     const Index j = position(key);
     std::vector<std::string> cells;
     cells.reserve(rows_.size());
-    for (const detail::TableRow& row : rows_) {
+    for (const TableRow& row : rows_) {
       check_width(row);
       cells.push_back(storage_->field(row, j).text());
     }
     return cells;
   }
 
-  /// The codes depend on which levels this table has. For new rows, or later chunks, use `codes`.
   Categories categories(const ColumnKey& key) const {
     const Index j = position(key);
     // Codes first count the spellings as they come, so that each is examined once.
@@ -80,11 +67,11 @@ class Table {
     Categories result{{}, Vector<double>(rows())};
     for (Index i = 0; i < rows(); ++i) {
       check_width(at(i));
-      const detail::Field field = storage_->field(at(i), j);
+      const Field field = storage_->field(at(i), j);
       const auto [entry, is_new] = spellings.try_emplace(field.written(), std::ssize(texts));
       if (is_new) {
         check_present(at(i), j);
-        texts.emplace_back(detail::trimmed(field.text()));
+        texts.emplace_back(trimmed(field.text()));
       }
       result.codes(i) = static_cast<double>(entry->second);
     }
@@ -99,7 +86,6 @@ class Table {
     return result;
   }
 
-  /// The codes by the `levels` of another table, as a model that was fitted to that one needs them.
   Vector<double> codes(const ColumnKey& key, const std::vector<std::string>& levels) const {
     std::unordered_map<std::string_view, double> known;
     for (std::size_t k = 0; k < levels.size(); ++k) known.emplace(levels[k], k);
@@ -112,35 +98,32 @@ class Table {
     return std::move(own.codes);
   }
 
-  /// Days since 1970-01-01, with any time of day as the fraction.
   Vector<double> dates(const ColumnKey& key) const;
 
-  /// For each row, whether it lacks any of these columns.
   std::vector<bool> missing(const ColumnKeys& keys) const {
     const std::vector<Index> wanted = positions(keys);
     std::vector<bool> lacking;
-    for (const detail::TableRow& row : rows_) {
+    for (const TableRow& row : rows_) {
       check_width(row);
       lacking.push_back(std::ranges::any_of(wanted, [&](Index j) { return lacks(row, j); }));
     }
     return lacking;
   }
 
-  /// The table without the rows that lack any of these columns.
-  [[nodiscard]] Table drop_missing(const ColumnKeys& keys) const {
+  [[nodiscard]] Cells drop_missing(const ColumnKeys& keys) const {
     const std::vector<bool> lacking = missing(keys);
-    std::vector<detail::TableRow> kept;
+    std::vector<TableRow> kept;
     for (std::size_t i = 0; i < rows_.size(); ++i) {
       if (!lacking[i]) kept.push_back(rows_[i]);
     }
     const Index dropped = dropped_ + rows() - std::ssize(kept);
     return {storage_, std::move(kept), dropped};
   }
-  [[nodiscard]] Table drop_missing() const { return drop_missing(all_positions()); }
+  [[nodiscard]] Cells drop_missing() const { return drop_missing(all_positions()); }
 
  private:
-  const detail::TableFormat& format() const { return *storage_->format; }
-  const detail::TableRow& at(Index row) const { return rows_[static_cast<std::size_t>(row)]; }
+  const TableFormat& format() const { return *storage_->format; }
+  const TableRow& at(Index row) const { return rows_[static_cast<std::size_t>(row)]; }
 
   std::vector<Index> positions(const ColumnKeys& keys) const {
     std::vector<Index> found;
@@ -153,86 +136,84 @@ class Table {
     return all;
   }
 
-  static bool has_number(const detail::TableRow& row, Index j) {
-    return j < row.fields && !detail::is_nan(row.values[j]);
+  static bool has_number(const TableRow& row, Index j) {
+    return j < row.fields && !is_nan(row.values[j]);
   }
 
   /// A cell that reads as a number but was stored as none is one of the caller's codes.
-  bool lacks(const detail::TableRow& row, Index j) const {
+  bool lacks(const TableRow& row, Index j) const {
     if (j >= row.fields) return true;
     if (has_number(row, j)) return false;
     const std::string_view cell = storage_->field(row, j).raw;
     const std::vector<std::string>& texts = format().options.missing_texts;
-    return detail::is_missing(cell) ||
-           std::ranges::find(texts, detail::trimmed(cell)) != texts.end() ||
+    return is_missing(cell) || std::ranges::find(texts, trimmed(cell)) != texts.end() ||
            (!format().options.missing.empty() && format().decimal.read(cell).has_value());
   }
 
   /// Between blanks, nothing shows which of a short row's cells is the missing one.
-  bool has_wrong_width(const detail::TableRow& row) const {
+  bool has_wrong_width(const TableRow& row) const {
     return row.fields > columns() || (row.fields < columns() && format().separator == ' ');
   }
-  void check_width(const detail::TableRow& row) const {
+  void check_width(const TableRow& row) const {
     if (!has_wrong_width(row)) return;
-    detail::fail(storage_->place(row, std::min(row.fields, columns())), "this row has ", row.fields,
-                 row.fields == 1 ? " value, but " : " values, but ",
-                 has_header() ? "the header has " : "the others have ", columns(),
-                 "; mend the file, or set the option separator or skip_lines", hint(row));
+    fail(storage_->place(row, std::min(row.fields, columns())), "this row has ", row.fields,
+         row.fields == 1 ? " value, but " : " values, but ",
+         has_header() ? "the header has " : "the others have ", columns(),
+         "; mend the file, or set the option separator or skip_lines", hint(row));
   }
   /// For a row with no number in it, at either end of the table.
-  std::string hint(const detail::TableRow& row) const {
+  std::string hint(const TableRow& row) const {
     if (rows() < 2 || dropped_ > 0 || storage_->has_number(row)) return "";
     const auto* const first = rows_.data();
     if (&row == first && has_header()) {
-      return detail::concat("; if this is a row of units, set the option skip_rows to ",
-                            format().options.skip_rows + 1);
+      return concat("; if this is a row of units, set the option skip_rows to ",
+                    format().options.skip_rows + 1);
     }
     const Index left = first + rows() - &row;
-    return left > 8 ? ""
-                    : detail::concat(
-                          "; if the table ends above this line, set the option skip_last_rows to ",
-                          format().options.skip_last_rows + left);
+    return left > 8
+               ? ""
+               : concat("; if the table ends above this line, set the option skip_last_rows to ",
+                        format().options.skip_last_rows + left);
   }
-  void check_present(const detail::TableRow& row, Index j) const {
+  void check_present(const TableRow& row, Index j) const {
     check_width(row);
     if (!lacks(row, j)) return;
-    detail::fail(storage_->place(row, j), "the value is missing (",
-                 detail::quoted_cell(storage_->field(row, j).raw),
-                 "); drop_missing leaves such rows out", hint(row));
+    fail(storage_->place(row, j), "the value is missing (",
+         quoted_cell(storage_->field(row, j).raw), "); drop_missing leaves such rows out",
+         hint(row));
   }
 
-  [[noreturn]] void fail_on_text(const detail::TableRow& row, Index j, const char* expected) const {
-    detail::fail(storage_->place(row, j), detail::quoted_cell(storage_->field(row, j).raw),
-                 " is not ", expected, hint(row));
+  [[noreturn]] void fail_on_text(const TableRow& row, Index j, const char* expected) const {
+    fail(storage_->place(row, j), quoted_cell(storage_->field(row, j).raw), " is not ", expected,
+         hint(row));
   }
 
-  void check_number(const detail::TableRow& row, Index j) const {
+  void check_number(const TableRow& row, Index j) const {
     check_present(row, j);
     if (has_number(row, j)) return;
     const std::string_view cell = storage_->field(row, j).raw;
-    const detail::Readings readings(cell);
+    const Readings readings(cell);
     if (!readings.differ()) fail_on_text(row, j, "a number");
-    detail::fail(storage_->place(row, j), detail::quoted_cell(cell), " could be ",
-                 *readings.with_point, " or ", *readings.with_comma,
-                 ", as the mark groups thousands or starts a fraction; set the option decimal to "
-                 "'.' or ','");
+    fail(storage_->place(row, j), quoted_cell(cell), " could be ", *readings.with_point, " or ",
+         *readings.with_comma,
+         ", as the mark groups thousands or starts a fraction; set the option decimal to "
+         "'.' or ','");
   }
 
   Matrix<double> numbers(const std::vector<Index>& wanted) const {
     // Before any memory is asked for, since short rows under a vast header would take far more than
     // the file.
     const Index last = wanted.empty() ? 0 : std::ranges::max(wanted);
-    const bool whole = std::ranges::none_of(rows_, [&](const detail::TableRow& row) {
-      return row.fields <= last || has_wrong_width(row);
-    });
-    auto result = detail::allocate<Matrix<double>>(whole ? rows() : 0, std::ssize(wanted));
-    const Index gaps = detail::sum_over_rows(
-        detail::default_execution(), result.rows(), result.cols(), [&](Index first, Index count) {
+    const bool whole = std::ranges::none_of(
+        rows_, [&](const TableRow& row) { return row.fields <= last || has_wrong_width(row); });
+    auto result = allocate<Matrix<double>>(whole ? rows() : 0, std::ssize(wanted));
+    const Index gaps =
+        for_rows(default_execution(), result.rows(), result.cols(), [&](Index first, Index count) {
           Index found = 0;
           for (Index i = first; i < first + count; ++i) {
             for (Index k = 0; k < result.cols(); ++k) {
               result(i, k) = at(i).values[wanted[static_cast<std::size_t>(k)]];
-              found += detail::is_nan(result(i, k)) ? 1 : 0;
+              found += is_nan(result(i, k)) ? 1 : 0;
             }
           }
           return found;
@@ -243,19 +224,18 @@ class Table {
     return result;
   }
 
-  std::shared_ptr<const detail::TableStorage> storage_;
-  std::vector<detail::TableRow> rows_;
+  std::shared_ptr<const TableStorage> storage_;
+  std::vector<TableRow> rows_;
   Index dropped_;
 };
 
-inline Vector<double> Table::dates(const ColumnKey& key) const {
+inline Vector<double> Cells::dates(const ColumnKey& key) const {
   const Index j = position(key);
-  std::vector<detail::DateReadings> readings;
+  std::vector<DateReadings> readings;
   readings.reserve(rows_.size());
   std::optional<DateOrder> order = format().options.date_order;
-  for (const detail::TableRow& row : rows_) {
-    const detail::DateReadings date =
-        readings.emplace_back(detail::read_date(storage_->field(row, j).raw));
+  for (const TableRow& row : rows_) {
+    const DateReadings date = readings.emplace_back(read_date(storage_->field(row, j).raw));
     if (!date.any() || has_wrong_width(row) || !format().options.missing.empty())
       check_present(row, j);
     if (!date.any())
@@ -267,19 +247,19 @@ inline Vector<double> Table::dates(const ColumnKey& key) const {
   }
   Vector<double> days(rows());
   for (Index i = 0; i < rows(); ++i) {
-    const detail::DateReadings& date = readings[static_cast<std::size_t>(i)];
+    const DateReadings& date = readings[static_cast<std::size_t>(i)];
     const std::optional<double> day =
         order == DateOrder::month_first ? date.month_first : date.day_first;
     if (!day || (!order && date.day_first != date.month_first)) {
-      detail::fail(storage_->place(at(i), j), detail::quoted_cell(storage_->field(at(i), j).raw),
-                   order ? " has its day and month the other way round from the other dates or the "
-                           "option date_order"
-                         : " could have the day or the month first, and no other date settles it; "
-                           "set the option date_order");
+      fail(storage_->place(at(i), j), quoted_cell(storage_->field(at(i), j).raw),
+           order ? " has its day and month the other way round from the other dates or the "
+                   "option date_order"
+                 : " could have the day or the month first, and no other date settles it; "
+                   "set the option date_order");
     }
     days(i) = *day;
   }
   return days;
 }
 
-}  // namespace linreg
+}  // namespace linreg::detail

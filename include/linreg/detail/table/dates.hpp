@@ -1,6 +1,7 @@
 // Dates in cells: ISO, YYYYMMDD, day or month first, or with the month's English name.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <chrono>

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "linreg/core/errors.hpp"
+#include "linreg/detail/base/fail.hpp"
 #include "linreg/detail/table/header.hpp"
 
 namespace linreg::detail {

@@ -5,11 +5,12 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <limits>
 #include <optional>
 #include <string_view>
 #include <vector>
 
-#include "linreg/core/errors.hpp"
+#include "linreg/detail/base/fail.hpp"
 #include "linreg/detail/table/separator.hpp"
 
 namespace linreg::detail {
@@ -97,10 +98,13 @@ class HeaderJudge {
       const std::optional<double> name = DecimalMark{}.read(first_.cell(j));
       if (!name) continue;
       names.push_back(*name);
-      years = years && first_.cell(j).size() == 4 && *name >= 1900 && *name <= 2100;
+      constexpr double first_year = 1900;
+      constexpr double last_year = 2100;
+      constexpr double century = 100;
+      years = years && first_.cell(j).size() == 4 && *name >= first_year && *name <= last_year;
       const Extent below = extent_of(j);
       years_below =
-          years_below && std::abs(DecimalMark{}.read(next.cell(j)).value_or(0) - *name) < 100;
+          years_below && std::abs(DecimalMark{}.read(next.cell(j)).value_or(0) - *name) < century;
       apart = apart && below.least <= below.most &&
               *name > below.most + 10 * std::max(below.most - below.least, std::abs(below.most));
     }
@@ -111,8 +115,8 @@ class HeaderJudge {
   }
 
   struct Extent {
-    double least = 1e300;
-    double most = -1e300;
+    double least = std::numeric_limits<double>::max();
+    double most = -least;
   };
   Extent extent_of(Index j) const {
     Extent extent;

@@ -1,33 +1,14 @@
-// How a caller names the columns of a table.
+// Finds a column by its name or position.
 #pragma once
 
 #include <algorithm>
-#include <initializer_list>
 #include <string>
-#include <utility>
+#include <string_view>
 #include <variant>
-#include <vector>
 
 #include "linreg/detail/table/format.hpp"
 
-namespace linreg {
-
-/// A column's name, in any letter case, or its position from 0.
-struct ColumnKey : std::variant<Index, std::string> {
-  ColumnKey(std::integral auto position) : variant(static_cast<Index>(position)) {}
-  ColumnKey(std::string name) : variant(std::move(name)) {}
-  ColumnKey(std::string_view name) : variant(std::string(name)) {}
-  ColumnKey(const char* name) : variant(std::string(name)) {}
-};
-
-/// Columns, as a braced list or as a vector of names or positions.
-struct ColumnKeys : std::vector<ColumnKey> {
-  ColumnKeys(std::initializer_list<ColumnKey> keys) : vector(keys) {}
-  template <std::convertible_to<ColumnKey> Key>
-  ColumnKeys(const std::vector<Key>& keys) : vector(keys.begin(), keys.end()) {}
-};
-
-namespace detail {
+namespace linreg::detail {
 
 inline Index find_column(const TableFormat& format, const ColumnKey& key) {
   if (const Index* const given = std::get_if<Index>(&key)) {
@@ -46,13 +27,13 @@ inline Index find_column(const TableFormat& format, const ColumnKey& key) {
       fail(format.source, count, " columns are named ", quoted_cell(name),
            "; pick one by position");
   }
+  constexpr Index most_listed = 30;
   std::string known;
-  for (std::size_t j = 0; j < std::min<std::size_t>(format.names.size(), 30); ++j)
+  for (std::size_t j = 0; j < std::min<std::size_t>(format.names.size(), most_listed); ++j)
     known += (j > 0 ? ", " : "") + quoted_cell(format.names[j]);
   fail(format.source, "no column is named ", quoted_cell(name),
        format.has_header ? "; there are " : "; with no header, there are ", known,
-       format.columns() > 30 ? ", ..." : "");
+       format.columns() > most_listed ? ", ..." : "");
 }
 
-}  // namespace detail
-}  // namespace linreg
+}  // namespace linreg::detail

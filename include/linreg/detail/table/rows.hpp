@@ -6,6 +6,7 @@
 #include <bit>
 #include <charconv>
 #include <cstdint>
+#include <string_view>
 #include <utility>
 #include <vector>
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <initializer_list>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,6 +10,9 @@
 #include "linreg/io/table_options.hpp"
 
 namespace linreg::detail {
+
+inline constexpr Index most_line_bytes = Index{1} << 26;
+inline constexpr Index most_table_columns = 1'000'000;
 
 constexpr bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 constexpr bool is_blank(char c) { return c == ' ' || c == '\t'; }

@@ -5,12 +5,16 @@
 #include <map>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "linreg/detail/table/dates.hpp"
 #include "linreg/detail/table/numbers.hpp"
 
 namespace linreg::detail {
+
+/// Titles and notes can cost the right separator this share of its regular rows.
+inline constexpr double regularity_margin = 0.25;
 
 /// A number or a date, as opposed to a name.
 inline bool is_value(const Field& field) {
@@ -154,7 +158,7 @@ inline Sample sample_with_best_separator(std::string_view text, bool whole, bool
   for (const char candidate : {';', '|', ','}) {
     Sample next(text, whole, candidate, comments);
     const bool nearly_as_regular =
-        best.regularity() > 0.5 && best.regularity() > next.regularity() - 0.25;
+        best.regularity() > 0.5 && best.regularity() > next.regularity() - regularity_margin;
     if (nearly_as_regular
             ? next.regularity() >= best.regularity() && next.value_share() > best.value_share()
             : next.regularity() > best.regularity()) {
@@ -164,7 +168,8 @@ inline Sample sample_with_best_separator(std::string_view text, bool whole, bool
   Sample spaced(text, whole, ' ', comments);
   if (spaced.regularity() == 0) return best;
   if (best.regularity() == 0) return spaced.value_share() > 0 ? spaced : best;
-  if (spaced.regularity() < best.regularity() - 0.25 || spaced.value_share() < best.value_share())
+  if (spaced.regularity() < best.regularity() - regularity_margin ||
+      spaced.value_share() < best.value_share())
     return best;
   const bool more_values = spaced.value_share() > best.value_share() && best.hides_numbers();
   const bool better_shape = spaced.regularity() > best.regularity() || spaced.titles < best.titles;

@@ -6,8 +6,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <initializer_list>
 #include <optional>
 #include <span>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -28,11 +30,11 @@ class TotalsCheck {
     const Index body = end ? std::max<Index>(std::ssize(rows) - last_rows, 0) : std::ssize(rows);
     const std::span<const TableRow> all = rows;
     if (above_.rows == 0) above_.sums.setZero(3, storage.format->columns());
-    above_ += sum_over_rows(default_execution(), body, storage.format->columns(),
-                            [&](Index first, Index count) {
-                              return tally(storage, all.subspan(static_cast<std::size_t>(first),
-                                                                static_cast<std::size_t>(count)));
-                            });
+    above_ += for_rows(default_execution(), body, storage.format->columns(),
+                       [&](Index first, Index count) {
+                         return tally(storage, all.subspan(static_cast<std::size_t>(first),
+                                                           static_cast<std::size_t>(count)));
+                       });
     for (const TableRow& row : all.subspan(static_cast<std::size_t>(body))) {
       const bool last = std::none_of(&row + 1, all.data() + all.size(), [&](const TableRow& later) {
         return storage.has_number(later);
@@ -131,7 +133,9 @@ class TotalsCheck {
     }
 
     // Without a label, chance is the likelier cause of a rounded match, or of one among few rows.
-    const double tolerance = label ? 0.01 : 1e-6;
+    constexpr double rounded_match = 0.01;
+    constexpr double exact_match = 1e-6;
+    const double tolerance = label ? rounded_match : exact_match;
     Index sums = 0;
     Index means = 0;
     Index misses = 0;

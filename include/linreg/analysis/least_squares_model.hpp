@@ -1,0 +1,16 @@
+// Which models have statistics.
+#pragma once
+
+#include "linreg/detail/inference/models.hpp"
+
+namespace linreg {
+
+/// An unpenalised least-squares fit of one target, for which the classical formulas hold: a
+/// `LinearModel`, a `PolynomialModel`, or a `Pipeline` around a `LinearModel`.
+template <class Model>
+concept LeastSquaresModel = requires(const Model& model) { detail::least_squares_of(model); };
+
+/// Says that the weights are 1/σ² for known σ, so errors are not rescaled by the residuals.
+struct KnownVariance {};
+
+}  // namespace linreg

@@ -1,0 +1,56 @@
+// The lists of rows that make up a fold.
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <cstdint>
+#include <numeric>
+#include <vector>
+
+#include "linreg/detail/data/checks.hpp"
+#include "linreg/detail/math/random.hpp"
+
+namespace linreg {
+struct Split;
+}
+
+namespace linreg::detail {
+
+inline std::vector<Index> places_of(Index rows, bool shuffle, std::uint64_t seed) {
+  if (shuffle) return shuffled_places(rows, seed);
+  std::vector<Index> places(static_cast<std::size_t>(rows));
+  std::iota(places.begin(), places.end(), 0);
+  return places;
+}
+
+/// The rows whose places are from `first` to `last` are the test rows.
+template <std::same_as<Split> Lists = Split>
+Lists split_at(const std::vector<Index>& places, Index first, Index last) {
+  Lists split;
+  const auto held = static_cast<std::size_t>(std::min(last, std::ssize(places)) - first);
+  split.test.reserve(held);
+  split.train.reserve(places.size() - held);
+  Index row = 0;
+  for (const Index place : places)
+    (place >= first && place < last ? split.test : split.train).push_back(row++);
+  return split;
+}
+
+inline void check_folds(Index rows, Index folds, Index least_rows) {
+  if (rows < least_rows)
+    fail(folds, " folds need at least ", least_rows, " rows, but there are ", rows);
+}
+
+/// Every fold lists all the rows. A few folds cost what a narrow X does, but with many the lists
+/// grow as the square of the data, so they are held to 2 GiB.
+inline void check_fold_lists(Index rows, Index folds) {
+  constexpr Index few_folds = 32;
+  constexpr double most_listed = 0x1p28;
+  check_result_size(static_cast<double>(rows), static_cast<double>(folds), "the folds");
+  if (folds > few_folds && static_cast<double>(rows) * static_cast<double>(folds) > most_listed) {
+    fail(folds, " folds of ", rows, " rows are over the limit of 2^28 listed rows; use fewer, or ",
+         "diagnose for the leave-one-out error");
+  }
+}
+
+}  // namespace linreg::detail

@@ -1,0 +1,189 @@
+// Fills in a `Summary` from the factor that a fit already made, and compares two fits.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <concepts>
+#include <numbers>
+#include <string>
+
+#include "linreg/analysis/summary_table.hpp"
+#include "linreg/detail/inference/models.hpp"
+#include "linreg/detail/kernels/matrix_product.hpp"
+#include "linreg/detail/math/distributions.hpp"
+
+namespace linreg {
+struct FTest;
+struct SummaryOptions;
+}  // namespace linreg
+
+namespace linreg::detail {
+
+/// Fills in all but what depends on the kind of standard errors.
+template <std::floating_point Scalar>
+Summary describe_fit(const LinearModel<Scalar>& model, const Parameters& parameters, double level,
+                     bool known_variance) {
+  check_fraction(level, "level");
+  const Design& design = design_of(model);
+  const FitScale scale(model);
+  const auto [residual, explained] = variation_of(model);
+  Summary s;
+  s.names = parameters.names;
+  s.estimates = parameters.estimates;
+  s.level = level;
+  s.rows = static_cast<Index>(scale.rows);
+  s.residual_sd = scale.residual_sd;
+  s.residual_df = scale.residual_df;
+  s.test_df = known_variance && !design.decayed ? unlimited_df : scale.residual_df;
+  s.centred = design.centred;
+  s.model_df = scale.parameters - (design.centred ? 1 : 0);
+
+  for (const std::string& name : parameters.dropped) {
+    s.notes.push_back(concat(name,
+                             " was dropped: it is constant or a combination of the columns before "
+                             "it, so its coefficient is 0 and has no standard error."));
+  }
+  if (model.report().minimum_norm)
+    s.notes.emplace_back(
+        "The data does not determine the coefficients. These have the least norm, and no standard "
+        "errors.");
+  if (s.model_df == 0) s.notes.emplace_back("There is no slope, so the F test is undefined.");
+  const double total = std::hypot(residual, explained);
+  if (total > 0) {
+    s.r_squared = (explained / total) * (explained / total);
+  } else {
+    s.notes.emplace_back("y does not vary, so R-squared is undefined.");
+  }
+  if (design.decayed) {
+    s.notes.emplace_back(
+        "After decay the rows no longer count as whole observations, so errors, tests and "
+        "likelihoods are undefined.");
+    return s;
+  }
+  if (scale.rows <= scale.parameters) {
+    s.notes.emplace_back(
+        "There are no residual degrees of freedom, so whatever needs the residual SD is "
+        "undefined.");
+  } else if (total > 0) {
+    s.adjusted_r_squared = 1 - (residual / total) * (residual / total) *
+                                   (scale.residual_df + s.model_df) / scale.residual_df;
+  }
+
+  const double constant = design.weights.log_sum - scale.rows * std::log(2 * std::numbers::pi);
+  if (known_variance) {
+    s.chi_squared = residual * residual;
+    if (scale.residual_df > 0)
+      s.chi_squared_p_value =
+          f_tail(s.chi_squared / scale.residual_df, scale.residual_df, unlimited_df);
+    s.log_likelihood = (constant - s.chi_squared) / 2;
+  } else if (residual > 0) {
+    s.log_likelihood =
+        (constant - scale.rows * (1 + 2 * std::log(residual) - std::log(scale.rows))) / 2;
+  } else if (scale.rows > scale.parameters) {
+    s.notes.emplace_back("The fit is exact, so the t tests and the likelihood are undefined.");
+  }
+  const double estimated = scale.parameters + (known_variance ? 0 : 1);
+  s.aic = 2 * estimated - 2 * s.log_likelihood;
+  s.bic = std::log(scale.rows) * estimated - 2 * s.log_likelihood;
+  return s;
+}
+
+/// The parameters' inverse root, as rows of unit length and their lengths, so that no square
+/// overflows. A parameter that was not estimated has length NaN.
+template <Deferred Double>
+struct UnitRoot {
+  explicit UnitRoot(const Matrix<Double>& root) : rows(root), lengths(root.rows()) {
+    for (Index j = 0; j < root.rows(); ++j) {
+      const double length = root.cols() == 0 ? 0 : root.row(j).stableNorm();
+      if (length > 0) rows.row(j) /= length;
+      lengths(j) = length > 0 ? length : not_a_number;
+    }
+  }
+
+  Matrix<Double> rows;
+  Vector<Double> lengths;
+};
+
+/// A covariance that does not exist is filled with NaN up to this many parameters (half a
+/// megabyte), and is empty beyond.
+inline constexpr Index most_undefined_covariances = 256;
+
+/// Fills in the errors and their tests, for the covariance diag(scales) · shape · diag(scales). An
+/// empty shape says that there are no errors.
+template <Deferred Double>
+void add_errors(Summary& s, const Vector<Double>& scales, const Matrix<Double>& shape) {
+  const Index count = s.estimates.size();
+  if (shape.size() > 0) {
+    s.covariance = scales.asDiagonal() * shape * scales.asDiagonal();
+    s.standard_errors = scales.cwiseProduct(shape.diagonal().cwiseAbs().cwiseSqrt());
+  } else {
+    if (count <= most_undefined_covariances) s.covariance.setConstant(count, count, not_a_number);
+    s.standard_errors.setConstant(count, not_a_number);
+  }
+
+  const bool testable = !is_nan(s.test_df) && s.test_df > 0;
+  const Double critical = testable ? t_critical<Double>(s.level, s.test_df) : not_a_number;
+  s.lower = s.estimates - critical * s.standard_errors;
+  s.upper = s.estimates + critical * s.standard_errors;
+  s.t_values = s.p_values = Vector<Double>::Constant(count, not_a_number);
+  for (Index j = 0; j < count && testable; ++j) {
+    if (is_nan(s.standard_errors(j)) || s.standard_errors(j) == 0) continue;
+    s.t_values(j) = s.estimates(j) / s.standard_errors(j);
+    s.p_values(j) = t_two_sided<Double>(s.t_values(j), s.test_df);
+  }
+  if (testable) s.f_p_value = f_tail<Double>(s.f_statistic, s.model_df, s.test_df);
+}
+
+template <class Model>
+Summary classical_summary(const Model& model, const std::same_as<SummaryOptions> auto& options,
+                          bool known_variance) {
+  const auto& fit = least_squares_of(model);
+  const Parameters parameters = parameters_of(model, options.names);
+  Summary s = describe_fit(fit, parameters, options.level, known_variance);
+  s.errors = known_variance ? "from known variances" : "classical";
+  const double sigma = known_variance && !design_of(fit).decayed ? 1 : s.residual_sd;
+  const double explained = variation_of(fit).explained;
+  if (s.model_df > 0 && !is_nan(sigma) && (sigma > 0 || explained > 0)) {
+    s.f_statistic = sigma == 0 ? infinity : (explained / sigma) * (explained / sigma) / s.model_df;
+  }
+  const UnitRoot<double> root(parameters.root);
+  const View<double> rows = view_of(root.rows);
+  add_errors<double>(s, sigma * root.lengths,
+                     root.rows.size() == 0
+                         ? Matrix<double>()
+                         : matrix_product(rows, rows.transposed(), default_execution()));
+  return s;
+}
+
+template <std::floating_point Smaller, std::floating_point Larger>
+Always<FTest, Larger> compare_fits(const LinearModel<Smaller>& null,
+                                   const LinearModel<Larger>& full) {
+  const FitScale null_scale(null);
+  const FitScale scale(full);
+  if (null_scale.rows != scale.rows)
+    fail("the models were fitted to ", null_scale.rows, " and ", scale.rows, " rows");
+  if (null_scale.parameters >= scale.parameters) {
+    fail("the second model must have more parameters than the first, but they have ",
+         null_scale.parameters, " and ", scale.parameters);
+  }
+  const double before = variation_of(null).residual;
+  const double after = variation_of(full).residual;
+  const double total = std::hypot(after, variation_of(full).explained);
+  constexpr double slack = 1e-6;  // wide enough for y in floats
+  if (design_of(null).centred == design_of(full).centred &&
+      std::abs(std::hypot(before, variation_of(null).explained) - total) > slack * total) {
+    fail("the models were not fitted to the same y and weights");
+  }
+  if (after > before + slack * total) fail("the models are not nested: the larger one fits worse");
+
+  Always<FTest, Larger> test{.numerator_df = scale.parameters - null_scale.parameters,
+                             .denominator_df = scale.residual_df};
+  if (is_nan(scale.residual_sd) || before == 0) return test;
+  test.f_statistic = after == 0 ? infinity
+                                : std::max(before - after, 0.0) / scale.residual_sd *
+                                      ((before + after) / scale.residual_sd) / test.numerator_df;
+  test.p_value = f_tail(test.f_statistic, test.numerator_df, test.denominator_df);
+  return test;
+}
+
+}  // namespace linreg::detail

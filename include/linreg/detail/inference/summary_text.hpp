@@ -1,0 +1,60 @@
+// How a `Summary` prints.
+#pragma once
+
+#include <concepts>
+#include <string>
+#include <vector>
+
+#include "linreg/detail/base/text_table.hpp"
+#include "linreg/detail/base/view.hpp"
+
+namespace linreg {
+struct Summary;
+}
+
+namespace linreg::detail {
+
+template <std::same_as<Summary> Statistics>
+std::string tests_table(const Statistics& s, bool known_variance) {
+  constexpr double least_printed = 1e-300;  // below which a p-value loses its digits
+  using Row = Always<std::vector<std::string>, Statistics>;
+  const std::string t = known_variance ? "z" : "t";
+  std::vector<Row> rows{{"", "Estimate", "Std. Error", t + " value", "Pr(>|" + t + "|)",
+                         number_text(50 - 50 * s.level, 6) + " %",
+                         number_text(50 + 50 * s.level, 6) + " %"}};
+  for (Index j = 0; j < s.estimates.size(); ++j) {
+    rows.push_back({s.names[static_cast<std::size_t>(j)], statistic_text(s.estimates(j)),
+                    statistic_text(s.standard_errors(j)), statistic_text(s.t_values(j), 4),
+                    !is_nan(s.p_values(j)) && s.p_values(j) < least_printed
+                        ? "<1e-300"
+                        : statistic_text(s.p_values(j), 3),
+                    statistic_text(s.lower(j)), statistic_text(s.upper(j))});
+  }
+  return text_table(rows);
+}
+
+template <std::same_as<Summary> Statistics>
+std::string summary_text(const Statistics& s) {
+  const bool known_variance = !is_nan(s.chi_squared);
+  const auto count = [](double value) { return statistic_text(value, 15); };
+  std::string text = tests_table(s, known_variance);
+  text += concat("\nRows: ", s.rows, ", standard errors: ", s.errors,
+                 "\nResidual SD: ", statistic_text(s.residual_sd), " on ", count(s.residual_df),
+                 " degrees of freedom\nR-squared", s.centred ? "" : " (uncentred)", ": ",
+                 statistic_text(s.r_squared), ", adjusted: ", statistic_text(s.adjusted_r_squared),
+                 "\n");
+  if (known_variance) {
+    text += concat("Chi-squared: ", statistic_text(s.chi_squared),
+                   ", p-value: ", statistic_text(s.chi_squared_p_value, 3), "\n");
+  } else {
+    text += concat("F statistic: ", statistic_text(s.f_statistic), " on ", count(s.model_df),
+                   " and ", count(s.test_df),
+                   " degrees of freedom, p-value: ", statistic_text(s.f_p_value, 3), "\n");
+  }
+  text += concat("Log-likelihood: ", statistic_text(s.log_likelihood),
+                 ", AIC: ", statistic_text(s.aic), ", BIC: ", statistic_text(s.bic), "\n");
+  for (const std::string& note : s.notes) text += concat("Note: ", printable(note), "\n");
+  return text;
+}
+
+}  // namespace linreg::detail

@@ -1,0 +1,68 @@
+// The saved form of penalised, Huber and iterative fits. docs/files.md describes it.
+#pragma once
+
+#include <concepts>
+#include <string>
+
+#include "linreg/core/penalized_model.hpp"
+#include "linreg/detail/json/linear.hpp"
+#include "linreg/solvers/huber.hpp"
+#include "linreg/solvers/iterative.hpp"
+
+namespace linreg::detail {
+
+template <std::floating_point Scalar>
+struct Codec<PenalizedModel<Scalar>> {
+  static std::string kind() { return kind_with<Scalar>("PenalizedModel"); }
+  static Json write(const PenalizedModel<Scalar>& model) {
+    const PenaltyPath<Scalar>& path = model.path();
+    return function_with<Scalar>(model, {{"penalty", model.penalty()},
+                                         {"path",
+                                          {{"penalties", write_numbers(path.penalties)},
+                                           {"errors", write_numbers(path.errors)},
+                                           {"intercepts", write_numbers(path.intercepts)},
+                                           {"coefficients", write_matrix(path.coefficients)}}}});
+  }
+  static PenalizedModel<Scalar> read(const Node& node) {
+    const auto function = Codec<LinearFunction<Scalar>>::read(node);
+    const Node path = node["path"];
+    const Vector<double> penalties = path["penalties"].vector();
+    const Index length = penalties.size();
+    return {
+        function,
+        node["penalty"].magnitude(),
+        {penalties, path["errors"].vector(length, false), path["intercepts"].vector<Scalar>(length),
+         path["coefficients"].matrix<Scalar>(function.columns(), length)}};
+  }
+};
+
+template <std::floating_point Scalar>
+struct Codec<HuberModel<Scalar>> {
+  static std::string kind() { return kind_with<Scalar>("HuberModel"); }
+  static Json write(const HuberModel<Scalar>& model) {
+    return function_with<Scalar>(model, {{"scale", write_number(model.scale())},
+                                         {"weights", write_numbers(model.weights())},
+                                         {"iterations", model.iterations()},
+                                         {"converged", model.converged()}});
+  }
+  static HuberModel<Scalar> read(const Node& node) {
+    return {Codec<LinearFunction<Scalar>>::read(node), node["scale"].number<Scalar>(),
+            node["weights"].vector<Scalar>(), node["iterations"].integer(),
+            node["converged"].flag()};
+  }
+};
+
+template <std::floating_point Scalar>
+struct Codec<IterativeModel<Scalar>> {
+  static std::string kind() { return kind_with<Scalar>("IterativeModel"); }
+  static Json write(const IterativeModel<Scalar>& model) {
+    return function_with<Scalar>(
+        model, {{"iterations", model.iterations()}, {"converged", model.converged()}});
+  }
+  static IterativeModel<Scalar> read(const Node& node) {
+    return {Codec<LinearFunction<Scalar>>::read(node), node["iterations"].integer(),
+            node["converged"].flag()};
+  }
+};
+
+}  // namespace linreg::detail

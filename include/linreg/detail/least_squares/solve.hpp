@@ -1,0 +1,127 @@
+// Least squares from the rows or from their moments: the choice of method, and the two main ones.
+//
+// Plain doubles are used only where the error bound shows that they keep the accuracy promise;
+// otherwise the same pass runs in double words. A sample of the rows makes that choice in advance,
+// so hard data rarely pays for both.
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <optional>
+#include <utility>
+
+#include "linreg/detail/least_squares/dual.hpp"
+#include "linreg/detail/least_squares/error_bound.hpp"
+#include "linreg/detail/least_squares/minimum_norm.hpp"
+#include "linreg/detail/moments/measure.hpp"
+
+namespace linreg::detail {
+
+/// Which least-squares fit is wanted.
+struct Goal {
+  bool intercept;
+  bool minimum_norm = false;
+};
+
+/// From double-word sums.
+inline Solution solve_precisely(MomentSums&& sums, Goal goal, Execution execution) {
+  const bool underdetermined = sums.weights().rows <= static_cast<double>(sums.predictors());
+  const LeastSquares<DoubleWord> problem(std::move(sums), goal.intercept, execution);
+  Solution solution = problem.solution();
+  solution.report.condition = InverseGram(problem.prepared(), problem.elimination()).condition();
+  if ((goal.minimum_norm || underdetermined) && !solution.report.dropped.empty())
+    minimize_norm(problem, solution, nullptr, execution);
+  return solution;
+}
+
+/// From plain sums, if they keep the promise.
+[[gnu::noinline]] inline std::optional<Solution> solve_plainly(const Dataset& data, Goal goal,
+                                                               Execution execution) {
+  std::optional<MomentSums> sums = measure_plain(data, execution);
+  if (!sums || sums->weights().rows <= static_cast<double>(data.predictors)) return std::nullopt;
+  const LeastSquares<double> problem(std::move(*sums), goal.intercept, execution);
+  std::optional<Solution> solution = problem.solution();
+  const InverseGram inverse(problem.prepared(), problem.elimination());
+  solution->report.condition = inverse.condition();
+  const bool needs_null_space = goal.minimum_norm && !solution->report.dropped.empty();
+  if (needs_null_space || !keeps(fit_promise, problem, inverse, solution->targets))
+    solution.reset();
+  return solution;
+}
+
+/// Whether plain sums are worth a pass, going by a sample if that costs at most a tenth of it.
+inline bool looks_easy(const Dataset& data, Goal goal, Execution execution) {
+  constexpr Index most_sampled_columns = 128;  // columns are at least as hard as any few of them
+  constexpr Index rows_per_sampled_row = 48;   // since a sampled row costs about five of a pass
+  constexpr Index least_rows_to_sample = 8192;
+  if (data.has_low_words() || data.rows <= data.predictors) return false;
+  const Index columns = std::min(data.predictors, most_sampled_columns);
+  const Index rows = 4 * columns + 16;  // which leaves their κ within a factor of about 3
+  const double wider = static_cast<double>(data.predictors) / static_cast<double>(columns);
+  const auto least_rows =
+      static_cast<double>(std::max(rows_per_sampled_row * rows, least_rows_to_sample));
+  if (static_cast<double>(data.rows) * wider * wider < least_rows || data.y.cols > rows)
+    return true;
+  Dataset sample = data.sample(rows);
+  sample.predictors = columns;
+  return solve_plainly(sample, goal, execution).has_value();
+}
+
+inline Solution solve(const Dataset& data, Goal goal, Execution execution, bool try_plain = true) {
+  if (prefers_dual(data.rows, data.predictors)) {
+    return DualProblem(data, *data.x.transposed(), goal.intercept, execution).solve();
+  }
+  check_dense_width(data.predictors);
+  if (try_plain && looks_easy(data, goal, execution)) {
+    if (auto solution = solve_plainly(data, goal, execution)) return std::move(*solution);
+  }
+  return solve_precisely(measure(data, execution), goal, execution);
+}
+
+/// The targets' products with each other are of no use, so very many targets go a batch at a time.
+/// In double words all batches keep the same columns, but each may have a centre of its own.
+inline Solution solve_in_batches(const Dataset& data, Goal goal, Execution execution) {
+  constexpr Index least_batch = 32;
+  const Partition batches{data.y.cols, std::max(std::min(data.predictors, data.rows), least_batch)};
+  constexpr Index most_batches_at_once = 8;
+  if (batches.parts() <= most_batches_at_once) return solve(data, goal, execution);
+  check_values(data);  // here, where columns still have the caller's numbers
+  WordMatrix all(data.y.cols, Solution::first_slope + data.predictors, true);
+  Solution first(0, 0);
+  for (Index batch = 0; batch < batches.parts(); ++batch) {
+    const ColumnRange y(data.y, batches.first(batch), batches.size(batch));
+    Solution solution = solve({data.x, y, data.weights}, goal, execution, false);
+    if (batch > 0) solution.move_centre(first.centre);
+    for (Index k = 0; k < y.cols; ++k) {
+      for (Index j = 0; j < all.cols(); ++j)
+        all.set(batches.first(batch) + k, j, solution.targets.at<DoubleWord>(k, j));
+    }
+    if (batch == 0) first = std::move(solution);
+  }
+  first.targets = std::move(all);
+  return first;
+}
+
+template <std::floating_point Scalar, int Targets>
+LinearModel<Scalar, Targets> least_squares_of_rows(const Dataset& data, Goal goal,
+                                                   Execution execution) {
+  if constexpr (Targets == 1) {
+    return model_of<Scalar, Targets>(solve(data, goal, execution));
+  } else {
+    return model_of<Scalar, Targets>(solve_in_batches(data, goal, execution));
+  }
+}
+
+/// The type of y says whether there are several targets.
+template <class YData>
+inline constexpr int targets_of = VectorData<YData> ? 1 : Eigen::Dynamic;
+
+template <class XData, class YData>
+using ModelOf = LinearModel<ScalarOf<XData, YData>, targets_of<YData>>;
+
+/// X and y for `fit` that are data, or were meant as data, but that it cannot take.
+template <class XData, class YData>
+concept UnusableData = !(DenseData<XData> && DenseData<YData>) &&
+                       (DenseData<XData> || requires(const XData& X) { std::ranges::begin(X); });
+
+}  // namespace linreg::detail
