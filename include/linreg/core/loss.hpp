@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "linreg/core/instruction_set.hpp"
 #include "linreg/core/types.hpp"
 #include "linreg/detail/kernels/textbook.hpp"
 
