@@ -1,4 +1,5 @@
 #include <atomic>
+#include "linreg/solvers/fit.hpp"
 #include "linreg/solvers/polynomial.hpp"
 #include "support/catch.hpp"
 #include "support/data.hpp"

@@ -61,12 +61,12 @@ Summary summarize(const Model& model, const XData& X, const YData& y, const Kind
 template <LeastSquaresModel Model, DenseData XData, DenseData YData, DenseData WData,
           RobustErrors Kind>
 Summary summarize(const Model& model, const XData& X, const YData& y, const WData& weights,
-                  const Kind& kind, const detail::GivenNames& given, detail::AfterOptions auto...) {
+                  const Kind& kind, const detail::GivenNames& given) {
   return summarize(model, X, y, weights, kind, SummaryOptions{.names = given.names});
 }
 template <LeastSquaresModel Model, DenseData XData, DenseData YData, RobustErrors Kind>
 Summary summarize(const Model& model, const XData& X, const YData& y, const Kind& kind,
-                  const detail::GivenNames& given, detail::AfterOptions auto...) {
+                  const detail::GivenNames& given) {
   return summarize(model, X, y, kind, SummaryOptions{.names = given.names});
 }
 

@@ -43,18 +43,17 @@ std::vector<Summary> summarize(const LinearModel<Scalar, Eigen::Dynamic>& model,
 // In place of the options, each form takes just the names: `summarize(model, {"age", "height"})`.
 
 template <LeastSquaresModel Model>
-Summary summarize(const Model& model, const detail::GivenNames& given,
-                  detail::AfterOptions auto...) {
+Summary summarize(const Model& model, const detail::GivenNames& given) {
   return summarize(model, SummaryOptions{.names = given.names});
 }
 template <LeastSquaresModel Model>
 Summary summarize(const Model& model, std::same_as<KnownVariance> auto kind,
-                  const detail::GivenNames& given, detail::AfterOptions auto...) {
+                  const detail::GivenNames& given) {
   return summarize(model, kind, SummaryOptions{.names = given.names});
 }
 template <std::floating_point Scalar>
 std::vector<Summary> summarize(const LinearModel<Scalar, Eigen::Dynamic>& model,
-                               const detail::GivenNames& given, detail::AfterOptions auto...) {
+                               const detail::GivenNames& given) {
   return summarize(model, SummaryOptions{.names = given.names});
 }
 

@@ -26,13 +26,11 @@ struct GivenNames {
   template <std::derived_from<std::vector<std::string>> List>
   GivenNames(const List& list) : names(list) {}
 
+  /// Binds no temporary, or GCC would also read `{.names = {"a", "b"}}` as a copy of such a list.
+  GivenNames(GivenNames&) = delete;
+
   std::vector<std::string> names;
 };
-
-/// An empty pack of these lets an overload give way to the one that takes options, where GCC would
-/// also read `{.names = {"a", "b"}}` as a list of names.
-template <class T>
-concept AfterOptions = false;
 
 /// The intercept and the named slopes, with a column for each of the `headings`. `value(j, k)` is
 /// that of slope j, or of the intercept for j = −1.
