@@ -59,15 +59,16 @@ Summary summarize(const Model& model, const XData& X, const YData& y, const Kind
 
 /// Likewise with just the names of the columns, in place of the options.
 template <LeastSquaresModel Model, DenseData XData, DenseData YData, DenseData WData,
-          RobustErrors Kind>
+          RobustErrors Kind, detail::NameList List = detail::BracedNames>
 Summary summarize(const Model& model, const XData& X, const YData& y, const WData& weights,
-                  const Kind& kind, const detail::GivenNames& given) {
-  return summarize(model, X, y, weights, kind, SummaryOptions{.names = given.names});
+                  const Kind& kind, const List& names) {
+  return summarize(model, X, y, weights, kind, SummaryOptions{.names = Names(names)});
 }
-template <LeastSquaresModel Model, DenseData XData, DenseData YData, RobustErrors Kind>
+template <LeastSquaresModel Model, DenseData XData, DenseData YData, RobustErrors Kind,
+          detail::NameList List = detail::BracedNames>
 Summary summarize(const Model& model, const XData& X, const YData& y, const Kind& kind,
-                  const detail::GivenNames& given) {
-  return summarize(model, X, y, kind, SummaryOptions{.names = given.names});
+                  const List& names) {
+  return summarize(model, X, y, kind, SummaryOptions{.names = Names(names)});
 }
 
 // These give common mistakes one line of explanation, in place of a list of candidates.

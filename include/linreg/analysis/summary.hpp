@@ -42,19 +42,18 @@ std::vector<Summary> summarize(const LinearModel<Scalar, Eigen::Dynamic>& model,
 
 // In place of the options, each form takes just the names: `summarize(model, {"age", "height"})`.
 
-template <LeastSquaresModel Model>
-Summary summarize(const Model& model, const detail::GivenNames& given) {
-  return summarize(model, SummaryOptions{.names = given.names});
+template <LeastSquaresModel Model, detail::NameList List = detail::BracedNames>
+Summary summarize(const Model& model, const List& names) {
+  return summarize(model, SummaryOptions{.names = Names(names)});
 }
-template <LeastSquaresModel Model>
-Summary summarize(const Model& model, std::same_as<KnownVariance> auto kind,
-                  const detail::GivenNames& given) {
-  return summarize(model, kind, SummaryOptions{.names = given.names});
+template <LeastSquaresModel Model, detail::NameList List = detail::BracedNames>
+Summary summarize(const Model& model, std::same_as<KnownVariance> auto kind, const List& names) {
+  return summarize(model, kind, SummaryOptions{.names = Names(names)});
 }
-template <std::floating_point Scalar>
+template <std::floating_point Scalar, detail::NameList List = detail::BracedNames>
 std::vector<Summary> summarize(const LinearModel<Scalar, Eigen::Dynamic>& model,
-                               const detail::GivenNames& given) {
-  return summarize(model, SummaryOptions{.names = given.names});
+                               const List& names) {
+  return summarize(model, SummaryOptions{.names = Names(names)});
 }
 
 struct FTest {

@@ -21,9 +21,9 @@ template <DenseData XData, DenseData YData, detail::OptionalWeights WData>
 LinearFunction<ScalarOf<XData, YData>> fit_quantile(const XData& X, const YData& y,
                                                     const WData& weights, double quantile,
                                                     const QuantileOptions& options = {}) {
-  return detail::with_dataset(X, y, weights, [&](const detail::Dataset& data) {
-    return detail::fit_quantile<ScalarOf<XData, YData>>(data, quantile, options.intercept,
-                                                        detail::execution_with(options.threads));
+  return detail::with_one_target(X, y, weights, [&](const detail::Dataset& data) {
+    return detail::quantile_of_rows<ScalarOf<XData, YData>>(
+        data, quantile, options.intercept, detail::execution_with(options.threads));
   });
 }
 

@@ -28,10 +28,10 @@ void check_kernels(const Data& X, InstructionSet isa, double tolerance) {
   const Vec targets = y.template cast<double>();
   const Sweep<double> job{slopes.data(), centre.data(), 2, targets.data(), w.data(), out.data()};
   const StoredColumns<Scalar> stored(x, "X");
-  CHECK(relative_error(sweep<false>({2, isa}, ColumnRange(stored, 0, p), job).squares,
+  CHECK(relative_error(sweep_columns<false>({2, isa}, ColumnRange(stored, 0, p), job).squares,
                        r.cwiseAbs2().dot(w)) < 1e-13);
   out.setZero();
-  const auto totals = sweep<true>({2, isa}, stored, job);
+  const auto totals = sweep_columns<true>({2, isa}, stored, job);
   CHECK(distance(out, r) < 1e-13);
   CHECK(relative_error(totals.squares, r.cwiseAbs2().dot(w)) < 1e-13);
   CHECK(std::abs(totals.sum - r.dot(w)) < 1e-13 * r.cwiseAbs().dot(w));

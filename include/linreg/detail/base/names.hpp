@@ -19,18 +19,17 @@ inline std::vector<std::string> names_for(Index columns, std::vector<std::string
   return given;
 }
 
-/// Names as an argument that could also have been options: unlike `Names`, it is never `{}`.
-struct GivenNames {
-  template <std::convertible_to<std::string> Name>
-  GivenNames(std::initializer_list<Name> list) : names(list.begin(), list.end()) {}
-  template <std::derived_from<std::vector<std::string>> List>
-  GivenNames(const List& list) : names(list) {}
-
-  /// Binds no temporary, or GCC would also read `{.names = {"a", "b"}}` as a copy of such a list.
-  GivenNames(GivenNames&) = delete;
-
-  std::vector<std::string> names;
+/// A braced list of names, where options could also stand. Unlike an initializer list, it takes
+/// neither `{}` nor, under GCC, `{.names = {"a", "b"}}`.
+struct BracedNames : std::vector<std::string> {
+  template <std::convertible_to<std::string> First, std::convertible_to<std::string>... Rest>
+  BracedNames(const First& first, const Rest&... rest)
+      : vector{std::string(first), std::string(rest)...} {}
+  BracedNames(BracedNames&) = delete;
 };
+
+template <class List>
+concept NameList = std::derived_from<List, std::vector<std::string>>;
 
 /// The intercept and the named slopes, with a column for each of the `headings`. `value(j, k)` is
 /// that of slope j, or of the intercept for j = −1.

@@ -119,11 +119,11 @@ class DataObjective {
     const Words centre = x_spread_.mean.unaryExpr([](Real x) { return to_double_word(x); });
     const Vector<Real> slopes = theta.template cast<Real>();
     const SweepTotals<Real> totals =
-        sweep<true>(execution_, data_.x,
-                    Sweep<Real>{.slopes = slopes.data(),
-                                .centre = x_spread_.mean.data(),
-                                .at_centre = static_cast<Real>(theta.dot(centre)),
-                                .y = y_share == 0 ? nullptr : y_.data()});
+        sweep_columns<true>(execution_, data_.x,
+                            Sweep<Real>{.slopes = slopes.data(),
+                                        .centre = x_spread_.mean.data(),
+                                        .at_centre = static_cast<Real>(theta.dot(centre)),
+                                        .y = y_share == 0 ? nullptr : y_.data()});
     const auto rows = static_cast<Real>(data_.rows);
     Evaluation<Always<double, Real>> result{to_double_word(totals.squares / (2 * rows)),
                                             centre * to_double_word(totals.sum / rows)};

@@ -49,7 +49,7 @@ class DenseOperator {
         setting_(setting) {}
 
   SweepTotals<Real> pass(const Vector<Real>& slopes, Real at_centre, bool with_y) const {
-    return sweep<true>(
+    return sweep_columns<true>(
         setting_.execution, x_,
         Sweep<Real>{.slopes = slopes.data(),
                     .centre = spread.mean.data(),

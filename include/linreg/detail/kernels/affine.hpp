@@ -9,8 +9,8 @@
 #include <utility>
 
 #include "linreg/detail/data/checks.hpp"
-#include "linreg/detail/data/input.hpp"
 #include "linreg/detail/data/sparse_input.hpp"
+#include "linreg/detail/data/with_dataset.hpp"
 #include "linreg/detail/kernels/sweep.hpp"
 
 namespace linreg {
@@ -84,6 +84,19 @@ Vector<Scalar> predict_rows(const Affine<Work<Scalar>>& function, const View<Ele
   if (!fits_in<Scalar>(std::sqrt(totals.squares)))
     check_result(x, "X", view_of(result), "the prediction");
   return result;
+}
+
+/// y − fitted, for each row.
+template <Deferred Double>
+Vector<Double> residuals_of(const Affine<Double>& function, const Dataset& data,
+                            Execution execution) {
+  Vector<Double> fitted(data.rows);
+  sweep_columns<false>(execution, data.x,
+                       Sweep<Double>{.slopes = function.slopes().data(),
+                                     .centre = function.centre().data(),
+                                     .at_centre = function.at_centre,
+                                     .out = fitted.data()});
+  return values_of<Double>(data.y) - fitted;
 }
 
 /// Allocates nothing.

@@ -54,7 +54,7 @@ void sweep_rows(InstructionSet isa, const View<Scalar>& x, const Sweep<Work<Scal
     using P = Pack<Isa>;
     constexpr Index most_rows = 1024;
     const bool by_column = !x.lies_by_rows();
-    // The gradient reads each block again, so it should stay within the at_centre 2 cache.
+    // The gradient reads each block again, so it should stay within the level 2 cache.
     constexpr Index least_run = 256;  // of a column, for the hardware to fetch ahead
     const Index cached_rows = rows_in_cache(x.cols) & -widest_pack;
     const Index block = Gradient ? std::max(cached_rows, by_column ? least_run : 0) : most_rows;
@@ -121,7 +121,7 @@ SweepTotals<Work<Scalar>> sweep(Execution execution, const View<Scalar>& x,
 
 /// Sweeps any columns, about a centre: in place if they are stored, and else a block at a time.
 template <bool Gradient, std::floating_point Real>
-SweepTotals<Real> sweep(Execution execution, const Columns& x, const Sweep<Real>& job) {
+SweepTotals<Real> sweep_columns(Execution execution, const Columns& x, const Sweep<Real>& job) {
   const auto in_place = [&](const auto& view) {
     return sweep<true, Gradient>(execution, view, job);
   };

@@ -141,12 +141,7 @@ LinearFunction<Scalar> fit_wide_bounded(const Dataset& data, std::vector<Bounded
     free_slopes.push_back(slope);
   }
 
-  Vector<Double> rest(data.rows);
-  sweep<false>(execution, data.x,
-               Sweep<Double>{.slopes = function.slopes().data(),
-                             .centre = function.centre().data(),
-                             .out = rest.data()});
-  rest = values_of<Double>(data.y) - rest;
+  const Vector<Double> rest = residuals_of(function, data, execution);
   const SelectedColumns x(data.x, free_columns);
   const StoredColumns<Double> y(const_view_of(rest), "y");
   const Affine<Double> free = solve_free_slopes<Double>(

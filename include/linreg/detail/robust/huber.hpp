@@ -134,12 +134,12 @@ class HuberIteration {
   }
 
   void evaluate(const Affine<Double>& function, const double* y, double* out) const {
-    sweep<false>(execution_, data_.x,
-                 Sweep<Double>{.slopes = function.slopes().data(),
-                               .centre = function.centre().data(),
-                               .at_centre = function.at_centre,
-                               .y = y,
-                               .out = out});
+    sweep_columns<false>(execution_, data_.x,
+                         Sweep<Double>{.slopes = function.slopes().data(),
+                                       .centre = function.centre().data(),
+                                       .at_centre = function.at_centre,
+                                       .y = y,
+                                       .out = out});
   }
 
   /// The size of the terms of an ordinary fitted value, from a sample of the rows.

@@ -237,10 +237,10 @@ inline std::vector<Index> independent_columns(const Dataset& data, bool intercep
 }
 
 template <std::floating_point Scalar, Deferred Double = double>
-LinearFunction<Scalar> fit_quantile(const Dataset& data, double tau, bool intercept,
-                                    Execution execution) {
+LinearFunction<Scalar> quantile_of_rows(const Dataset& data, double tau, bool intercept,
+                                        Execution execution) {
   check_fraction(tau, "the quantile");
-  check_one_target(data.y.cols);
+
   if (data.predictors <= data.rows)
     return function_from<Scalar>(solve_quantile<Double>(data, tau, intercept, execution));
 
