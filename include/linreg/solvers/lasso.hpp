@@ -10,6 +10,7 @@
 #include <optional>
 #include <vector>
 
+#include "linreg/core/moments.hpp"
 #include "linreg/detail/penalized/lasso.hpp"
 
 namespace linreg {

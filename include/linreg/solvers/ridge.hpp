@@ -8,6 +8,7 @@
 #include <optional>
 #include <vector>
 
+#include "linreg/core/moments.hpp"
 #include "linreg/detail/penalized/ridge.hpp"
 
 namespace linreg {
