@@ -77,6 +77,12 @@ TEST_CASE("whatever is saved loads bit for bit") {
           .norm() < 1e-30L);
 }
 
+TEST_CASE("a saved model remembers that it was refined") {
+  const ScratchFolder folder;
+  save(fit(columns({X.col(0), X.col(0) + X.col(1) / 100}), y), folder.path / "model");
+  CHECK(load<LinearModel<double>>(folder.path / "model").report().method == Method::refined);
+}
+
 TEST_CASE("what a model knows of rounding and of redundant columns is saved too") {
   const ScratchFolder folder;
   const auto reloaded = [&]<class T>(const T& value) {

@@ -20,10 +20,12 @@ enum class Method {
   plain,        ///< cross-products in doubles, which the error estimate found to be enough
   double_word,  ///< cross-products to about 30 digits
   dual,         ///< likewise, but of the rows, since the columns far outnumber them
+  refined,      ///< cross-products in doubles, and one step of refinement in double words
 };
 
 constexpr std::string_view to_string(Method method) {
   if (method == Method::plain) return "plain";
+  if (method == Method::refined) return "refined";
   return method == Method::double_word ? "double word" : "dual";
 }
 

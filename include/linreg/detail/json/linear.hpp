@@ -50,8 +50,9 @@ Json function_with(const LinearFunction<Scalar>& function, Json rest) {
   return rest;
 }
 
-inline const std::array<std::string_view, 3> method_names{
-    to_string(Method::plain), to_string(Method::double_word), to_string(Method::dual)};
+inline const std::array<std::string_view, 4> method_names{
+    to_string(Method::plain), to_string(Method::double_word), to_string(Method::dual),
+    to_string(Method::refined)};
 
 template <std::floating_point Scalar>
 Json write_target(const LinearFunction<Scalar>& function, const Variation& variation) {

@@ -70,6 +70,9 @@ constexpr Index panel_rows(Form form, bool double_word, int lanes, Index width) 
   return double_word ? 64 : 256;
 }
 
+/// Rows in a panel for `residual_products`, which reads it twice, from the level 2 cache.
+constexpr Index residual_panel_rows(Index width) { return width <= 256 ? 256 : 128; }
+
 /// Panels whose plain sums may be added in doubles before they move into double words.
 constexpr Index panels_per_run(Form form) { return form == Form::inner ? 32 : 96; }
 

@@ -31,12 +31,25 @@ struct Plan {
   }
 
   Partition tasks(Index rows) const {
-    const Index most = std::clamp<Index>(rows / least_task_rows, 2, most_row_tasks);
-    const double wanted = std::clamp(work(rows) / least_task_work, 1.0, static_cast<double>(most));
-    const Index count =
-        by_rows() ? static_cast<Index>(std::bit_floor(static_cast<unsigned>(wanted))) : 1;
-    const Index length = count == 1 ? rows : round_up(ceil_div(rows, count), widest_pack);
+    const Index length = by_rows() ? task_length(rows, work(rows)) : rows;
     return {rows, form == Form::outer && !double_word ? std::min(length, run_rows()) : length};
+  }
+
+  /// Likewise for `residual_products`, with this many vectors.
+  double residual_work(Index rows, Index vectors) const {
+    return static_cast<double>(rows * width) *
+           (9.0 * static_cast<double>(vectors) + work_per_element);
+  }
+  Partition residual_tasks(Index rows, Index vectors) const {
+    return {rows, task_length(rows, residual_work(rows, vectors))};
+  }
+
+  /// Rows in each of a number of equal tasks that is a power of two.
+  static Index task_length(Index rows, double work) {
+    const Index most = std::clamp<Index>(rows / least_task_rows, 2, most_row_tasks);
+    const double wanted = std::clamp(work / least_task_work, 1.0, static_cast<double>(most));
+    const auto count = static_cast<Index>(std::bit_floor(static_cast<unsigned>(wanted)));
+    return count == 1 ? rows : round_up(ceil_div(rows, count), widest_pack);
   }
 
   /// Zeros, in the shape that the tiles write to.

@@ -38,8 +38,8 @@ class Eliminated {
     return rows_.at<Value>(k, j);
   }
 
-  /// Replaces the first `count` elements of b by G⁻¹b on the pivots, and by 0 elsewhere. No pivot
-  /// may come after those.
+  /// Replaces the first `count` elements of b by G⁻¹b on the pivots, and by 0 elsewhere, where
+  /// G is cut to its first `count` rows and columns.
   template <Precision Value>
   void solve(WordPointer<double> b, Index count) const {
     for (Index i = count - 1; i >= 0; --i) {

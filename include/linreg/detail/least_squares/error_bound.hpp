@@ -13,9 +13,8 @@
 
 namespace linreg::detail {
 
-/// η for plain sums. Random data leaves 2e-16; this covers values that repeat, whose rounding
-/// errors all have one sign.
-inline constexpr double plain_sum_error = 4e-15;
+/// The error of `residual_products`, as a share of the norms of the unshifted columns.
+inline constexpr double residual_product_error = 1e-25;
 
 struct Promise {
   double coefficients;  ///< the error of each, as docs/accuracy.md measures it
@@ -34,17 +33,20 @@ class InverseGram {
     elimination.inverse_diagonal(diagonal_.data(), size_);
   }
 
-  /// At least the norm of any slope's row: ‖row j‖² ≤ Ĝ⁻¹ⱼⱼ·‖Ĝ⁻¹‖, and ‖Ĝ⁻¹‖ ≤ 2 + Σ(Ĝ⁻¹ⱼⱼ − 1).
-  double slope_norm() const {
-    double largest_inflation = 1;
-    double inverse_norm = 2;
+  /// At least ‖Ĝ⁻¹‖, which is at most 2 + Σ(Ĝ⁻¹ⱼⱼ − 1).
+  double norm() const {
+    double sum = 2;
     for (Index j = 0; j < size_; ++j) {
-      if (!elimination_.is_pivot(j)) continue;
-      const double inflation = diagonal_[j] * prepared_.sums.at(j, j);
-      if (j > 0) largest_inflation = std::max(largest_inflation, inflation);
-      inverse_norm += inflation - 1;
+      if (elimination_.is_pivot(j)) sum += inflation(j) - 1;
     }
-    return std::sqrt(largest_inflation * inverse_norm);
+    return sum;
+  }
+
+  /// At least the norm of any slope's row: ‖row j‖² ≤ Ĝ⁻¹ⱼⱼ·‖Ĝ⁻¹‖.
+  double slope_norm() const {
+    double largest = 1;
+    for (Index j = 1; j < size_; ++j) largest = std::max(largest, inflation(j));
+    return std::sqrt(largest * norm());
   }
 
   /// The norm of the row for the intercept, which is the fit at x = 0, in the units of the sums.
@@ -77,6 +79,9 @@ class InverseGram {
   }
 
  private:
+  /// Ĝ⁻¹ⱼⱼ.
+  double inflation(Index j) const { return diagonal_[j] * prepared_.sums.at(j, j); }
+
   /// The greatest Σₖ rⱼₖ² over the kept columns j, for their correlations r.
   double largest_correlation() const {
     const double* const first = prepared_.sums.products().row(0).high;
@@ -105,11 +110,45 @@ class InverseGram {
   Buffer<> diagonal_;  ///< of G⁻¹, not scaled
 };
 
-/// Plain sums can vouch for a column's redundancy only if it is exactly constant.
+/// What rounding can have left in a column's regression.
+struct RegressionError {
+  double equations;     ///< in each normal equation
+  double residual_sum;  ///< in its residual sum of squares
+};
+
+/// The most that any column's norm grows by when its origin is put back.
+inline double reach_of_origins(const MomentSums& sums) {
+  double largest = 0;
+  for (Index j = 1; j < sums.width(); ++j) {
+    const double origin = sums.frame().origin[j];
+    if (sums.at(j, j) > 0) largest = std::max(largest, origin * origin / sums.at(j, j));
+  }
+  return 1 + std::sqrt(largest * sums.at(0, 0));
+}
+
+/// After refinement, the errors of the sums act only on the step.
+inline RegressionError error_of(const LeastSquares<double>& problem, Index column) {
+  const double exposure = problem.exposure(column);  // ‖c‖²
+  const Regression* const refined = problem.refined(column);
+  if (refined == nullptr)
+    return {plain_sum_error * std::sqrt(exposure), plain_sum_error * exposure};
+  const double step = std::sqrt(refined->step_square);
+  const double residual = std::sqrt(std::abs(refined->residual_square));
+  const double of_pass =
+      residual_product_error * reach_of_origins(problem.prepared().sums) * std::sqrt(exposure);
+  return {plain_sum_error * step + of_pass,
+          plain_sum_error * step * step + of_pass * (residual + step + of_pass)};
+}
+
+/// Whether each dropped column is redundant for certain. Without refinement, only a constant is.
 inline bool has_certain_rank(const LeastSquares<double>& problem) {
-  const MomentSums& sums = problem.prepared().sums;
-  for (Index j = 1; j <= sums.predictors(); ++j) {
-    if (!problem.elimination().is_pivot(j) && sums.at(j, j) != 0) return false;
+  const PreparedSums& prepared = problem.prepared();
+  for (Index j = 1; j <= prepared.sums.predictors(); ++j) {
+    if (problem.elimination().is_pivot(j) || prepared.sums.at(j, j) == 0) continue;
+    if (problem.refined(j) == nullptr) return false;
+    const double most = problem.residual_square(j) + error_of(problem, j).residual_sum;
+    const double noise = problem.elimination().noise_in_residual(j, prepared.noise.data());
+    if (!is_finite(most) || most > noise * noise) return false;
   }
   return true;
 }
@@ -146,14 +185,11 @@ inline bool keeps(Promise promise, const LeastSquares<double>& problem, const In
   for (Index k = 0; k < targets.rows(); ++k) {
     const Index column = 1 + problem.prepared().sums.predictors() + k;
     const TargetSizes sizes = sizes_of(problem, column, targets.row(k).high);
-    const double exposure = problem.exposure(column);  // ‖c‖²
-    const double error = plain_sum_error * std::sqrt(exposure);
-    if (!is_finite(error * slope_norm + intercept_norm)) return false;
-    if (error * slope_norm > promise.coefficients * sizes.slopes) return false;
-    if (error * intercept_norm > promise.coefficients * sizes.intercept) return false;
-    if (plain_sum_error * exposure >
-        promise.residual_sum * problem.elimination().residual_square(column))
-      return false;
+    const RegressionError error = error_of(problem, column);
+    if (!is_finite(error.equations * slope_norm + intercept_norm)) return false;
+    if (error.equations * slope_norm > promise.coefficients * sizes.slopes) return false;
+    if (error.equations * intercept_norm > promise.coefficients * sizes.intercept) return false;
+    if (error.residual_sum > promise.residual_sum * problem.residual_square(column)) return false;
   }
   return true;
 }

@@ -21,6 +21,10 @@ namespace linreg::detail {
 /// the square root of their error, with a margin of 40 in the square.
 inline constexpr double resolvable_norm = 4e-15;
 
+/// η for plain sums. Random data leaves 2e-16; this covers values that repeat, whose rounding
+/// errors all have one sign.
+inline constexpr double plain_sum_error = 4e-15;
+
 /// The columns as the elimination is to see them.
 struct PreparedSums {
   /// The origin moves to zero, if it must, in the precision of `Value`.
@@ -40,6 +44,15 @@ struct PreparedSums {
   Index constant = 0;  ///< the column of [1 X] that is the intercept, if `centred`
   Buffer<> squares;    ///< each column's sum of squares, about its mean if `centred`
   Buffer<> noise;      ///< the norm of what rounding may have added to each column
+
+  /// The noise, with what sums in this precision add to it.
+  template <Precision Value>
+  Buffer<> blur() const {
+    Buffer<> norms = noise;
+    for (Index j = 0; j < sums.width() && std::same_as<Value, double>; ++j)
+      norms[j] += std::sqrt(plain_sum_error * std::max(sums.at(j, j), 0.0));
+    return norms;
+  }
 
  private:
   void measure_noise() {
@@ -62,36 +75,70 @@ struct PreparedSums {
   }
 };
 
+/// See `LeastSquares::regress`. `c` holds the column's coefficients.
+template <Precision Value>
+void write_regression(const PreparedSums& prepared, Index column, WordPointer<const double> c,
+                      WordPointer<double> out, double negligible) {
+  const Frame& frame = prepared.sums.frame();
+  const double unit = -1 / frame.scale[column];
+  const double floor = negligible * negligible * prepared.squares[column];
+  const Value at_centre = scaled(c.get<Value>(0), unit) + frame.origin[column];
+  Value intercept = at_centre;
+  for (Index j = 1; j <= std::min(column - 1, prepared.sums.predictors()); ++j) {
+    if (c.high[j] == 0 || c.high[j] * c.high[j] * prepared.squares[j] < floor) continue;
+    const Value slope = scaled(c.get<Value>(j), frame.scale[j] * unit);
+    out.set(Solution::first_slope + j - 1, slope);
+    intercept -= slope * frame.origin[j];
+  }
+  out.set(Solution::at_centre, at_centre);
+  if (prepared.constant == 0) return out.set(Solution::intercept, intercept);
+  out.set(Solution::first_slope + prepared.constant - 1,
+          intercept / frame.origin[prepared.constant]);
+}
+
+/// A column's regression on the pivots before it, after refinement.
+struct Regression {
+  Index column;
+  WordMatrix coefficients;  ///< one row, as `Eliminated::coefficients`, in double words
+  double residual_square = 0;
+  double step_square = 0;  ///< the exposure of the step that led here
+};
+
 template <Precision Value>
 class LeastSquares {
  public:
   LeastSquares(MomentSums&& sums, bool intercept, Execution execution)
       : prepared_(std::move(sums), intercept, Value{}),
         elimination_(prepared_.sums.products(), prepared_.centred ? 0 : 1,
-                     1 + prepared_.sums.predictors(), prepared_.noise.data(), execution) {}
+                     1 + prepared_.sums.predictors(), prepared_.blur<Value>().data(), execution) {}
 
   const PreparedSums& prepared() const { return prepared_; }
   const Elimination<Value>& elimination() const { return elimination_; }
 
+  /// Replaces what the elimination found for one column.
+  void adopt(Regression&& regression) { refined_.push_back(std::move(regression)); }
+  /// Null if the column has not been refined.
+  const Regression* refined(Index column) const {
+    for (const Regression& regression : refined_) {
+      if (regression.column == column) return &regression;
+    }
+    return nullptr;
+  }
+  WordPointer<const double> coefficients(Index column) const {
+    const Regression* const better = refined(column);
+    return better != nullptr ? better->coefficients.row(0) : elimination_.coefficients(column);
+  }
+  double residual_square(Index column) const {
+    const Regression* const better = refined(column);
+    return better != nullptr ? better->residual_square : elimination_.residual_square(column);
+  }
+
   /// Writes the regression of a column of [1 X y] on the pivots before it, as a row of
   /// `Solution::targets`, leaving out terms that are at most `negligible` times the column.
   void regress(Index column, WordPointer<double> out, double negligible = 0) const {
-    const Frame& frame = prepared_.sums.frame();
-    const WordPointer<const double> c = elimination_.coefficients(column);
-    const double unit = -1 / frame.scale[column];
-    const double floor = negligible * negligible * prepared_.squares[column];
-    const Value at_centre = scaled(c.get<Value>(0), unit) + frame.origin[column];
-    Value intercept = at_centre;
-    for (Index j = 1; j <= std::min(column - 1, predictors()); ++j) {
-      if (c.high[j] == 0 || c.high[j] * c.high[j] * prepared_.squares[j] < floor) continue;
-      const Value slope = scaled(c.get<Value>(j), frame.scale[j] * unit);
-      out.set(Solution::first_slope + j - 1, slope);
-      intercept -= slope * frame.origin[j];
-    }
-    out.set(Solution::at_centre, at_centre);
-    if (prepared_.constant == 0) return out.set(Solution::intercept, intercept);
-    out.set(Solution::first_slope + prepared_.constant - 1,
-            intercept / frame.origin[prepared_.constant]);
+    const WordPointer<const double> c = coefficients(column);
+    if (c.low == nullptr) return write_regression<Value>(prepared_, column, c, out, negligible);
+    write_regression<DoubleWord>(prepared_, column, c, out, negligible);
   }
 
   /// Writes a target's residual and explained norms, likewise.
@@ -103,7 +150,7 @@ class LeastSquares {
     }
     // What is left of an exact fit is the error of the sums, of either sign.
     constexpr double exact_fit = 1e-30;
-    const double residual = elimination_.residual_square(column);
+    const double residual = residual_square(column);
     const Frame& frame = prepared_.sums.frame();
     const auto norm = [&](double square) {
       return rounded(std::sqrt(square) / frame.root_scale) / frame.scale[column];
@@ -127,13 +174,21 @@ class LeastSquares {
       if (!elimination_.is_pivot(j) && j != prepared_.constant)
         result.report.dropped.push_back(j - 1);
     }
-    if (!result.report.dropped.empty()) result.design.aliases = aliases(result.report.dropped);
     result.report.rank = predictors() - std::ssize(result.report.dropped);
-    for (Index k = 0; k < sums.targets(); ++k) {
+    write_regressions(result);
+    return result;
+  }
+
+  /// Writes the parts of a solution that refinement changes.
+  void write_regressions(Solution& result) const {
+    if (!refined_.empty()) result.report.method = Method::refined;
+    if (!result.report.dropped.empty()) result.design.aliases = aliases(result.report.dropped);
+    for (Index k = 0; k < result.targets.rows(); ++k) {
+      for (Index j = 0; j < predictors() && !refined_.empty(); ++j)
+        result.targets.set(k, Solution::first_slope + j, DoubleWord(0));
       regress(1 + predictors() + k, result.targets.row(k));
       write_variation(1 + predictors() + k, result.targets.row(k));
     }
-    return result;
   }
 
   /// Σₖ cₖ²·Gₖₖ for a column's coefficients c. Errors in G reach its results in proportion to this.
@@ -192,6 +247,7 @@ class LeastSquares {
 
   PreparedSums prepared_;
   Elimination<Value> elimination_;
+  std::vector<Regression> refined_;
 };
 
 }  // namespace linreg::detail

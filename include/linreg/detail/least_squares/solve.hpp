@@ -1,8 +1,8 @@
 // Least squares from the rows or from their moments: the choice of method, and the two main ones.
 //
-// Plain doubles are used only where the error bound shows that they keep the accuracy promise;
-// otherwise the same pass runs in double words. A sample of the rows makes that choice in advance,
-// so hard data rarely pays for both.
+// Plain doubles are used only where the error bound shows that they keep the accuracy promise, as
+// they are or after a step of refinement; otherwise the same pass runs in double words. A sample of
+// the rows makes that choice in advance, so hard data rarely pays for both.
 #pragma once
 
 #include <algorithm>
@@ -11,8 +11,8 @@
 #include <utility>
 
 #include "linreg/detail/least_squares/dual.hpp"
-#include "linreg/detail/least_squares/error_bound.hpp"
 #include "linreg/detail/least_squares/minimum_norm.hpp"
+#include "linreg/detail/least_squares/refinement.hpp"
 #include "linreg/detail/moments/measure.hpp"
 
 namespace linreg::detail {
@@ -34,18 +34,34 @@ inline Solution solve_precisely(MomentSums&& sums, Goal goal, Execution executio
   return solution;
 }
 
-/// From plain sums, if they keep the promise.
+/// Plain sums, if the data is in their range and has more rows than columns.
+inline std::optional<MomentSums> plain_sums(const Dataset& data, Execution execution) {
+  std::optional<MomentSums> sums = measure_plain(data, execution);
+  if (sums && sums->weights().rows <= static_cast<double>(data.predictors)) sums.reset();
+  return sums;
+}
+
+/// From plain sums, refined if need be, if that keeps the promise.
 [[gnu::noinline]] inline std::optional<Solution> solve_plainly(const Dataset& data, Goal goal,
                                                                Execution execution) {
-  std::optional<MomentSums> sums = measure_plain(data, execution);
-  if (!sums || sums->weights().rows <= static_cast<double>(data.predictors)) return std::nullopt;
-  const LeastSquares<double> problem(std::move(*sums), goal.intercept, execution);
+  std::optional<MomentSums> sums = plain_sums(data, execution);
+  if (!sums) return std::nullopt;
+  LeastSquares<double> problem(std::move(*sums), goal.intercept, execution);
   std::optional<Solution> solution = problem.solution();
   const InverseGram inverse(problem.prepared(), problem.elimination());
   solution->report.condition = inverse.condition();
+  const auto keeps_promise = [&] {
+    return keeps(fit_promise, problem, inverse, solution->targets);
+  };
+  const auto try_refining = [&] {
+    const std::vector<Index> columns = columns_to_refine(problem);
+    if (!is_refinable(problem, inverse) || !is_worth_refining(problem, data, columns)) return false;
+    refine(problem, data, columns, execution);
+    problem.write_regressions(*solution);
+    return keeps_promise();
+  };
   const bool needs_null_space = goal.minimum_norm && !solution->report.dropped.empty();
-  if (needs_null_space || !keeps(fit_promise, problem, inverse, solution->targets))
-    solution.reset();
+  if (needs_null_space || !(keeps_promise() || try_refining())) solution.reset();
   return solution;
 }
 
@@ -54,6 +70,8 @@ inline bool looks_easy(const Dataset& data, Goal goal, Execution execution) {
   constexpr Index most_sampled_columns = 128;  // columns are at least as hard as any few of them
   constexpr Index rows_per_sampled_row = 48;   // since a sampled row costs about five of a pass
   constexpr Index least_rows_to_sample = 8192;
+  constexpr Index least_columns_to_refine =
+      4;  // below which two passes cost more than double words
   if (data.has_low_words() || data.rows <= data.predictors) return false;
   const Index columns = std::min(data.predictors, most_sampled_columns);
   const Index rows = 4 * columns + 16;  // which leaves their κ within a factor of about 3
@@ -64,7 +82,12 @@ inline bool looks_easy(const Dataset& data, Goal goal, Execution execution) {
     return true;
   Dataset sample = data.sample(rows);
   sample.predictors = columns;
-  return solve_plainly(sample, goal, execution).has_value();
+  std::optional<MomentSums> sums = plain_sums(sample, execution);
+  if (!sums) return false;
+  const LeastSquares<double> problem(std::move(*sums), goal.intercept, execution);
+  const InverseGram inverse(problem.prepared(), problem.elimination());
+  if (data.predictors >= least_columns_to_refine) return is_refinable(problem, inverse);
+  return keeps(fit_promise, problem, inverse, problem.solution().targets);
 }
 
 inline Solution solve(const Dataset& data, Goal goal, Execution execution, bool try_plain = true) {

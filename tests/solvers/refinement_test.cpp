@@ -1,0 +1,159 @@
+// The promise on each side of the switches between plain sums, refinement and double words.
+#include <map>
+
+#include "linreg/analysis/summary.hpp"
+
+#include "linreg/preprocessing/bias.hpp"
+#include "linreg/solvers/fit.hpp"
+#include "support/catch.hpp"
+#include "support/exact.hpp"
+
+namespace linreg::test::refinement_tests {
+
+/// A family of problems that grow harder with their argument, from 0 to 1.
+struct Family {
+  std::uint64_t seed;
+
+  struct Member {
+    Mat X;
+    Vec y;
+    Vec w;
+    bool weighted;
+    bool intercept;
+
+    LinearModel<double> fitted() const {
+      return weighted ? fit(X, y, w, {.intercept = intercept})
+                      : fit(X, y, {.intercept = intercept});
+    }
+  };
+
+  Member operator()(double hardness) const {
+    Random random(seed);
+    const Index p = 2 + random.below(seed % 10 == 0 ? 78 : 12);
+    const Index distinct = 2 * p + 10 + random.below(40);
+    const Index times = seed % 4 == 1 ? 1 + random.below(2000 / p / p + 2) : 1;
+    const auto along = [&](std::uint64_t kind, double easiest, double hardest) {
+      const double share = seed % 3 == kind ? hardness : 0.1 * random.uniform();
+      return std::pow(10, easiest + (hardest - easiest) * share);
+    };
+    const double kappa = along(0, 0, 5);
+    const double offset = along(1, -1, 14);
+    const double noise = along(2, 0.5, -12);
+    Mat X = random.conditioned(distinct, p, kappa);
+    X /= X.norm() / std::sqrt(static_cast<double>(X.size()));
+    const Vec beta = random.normal(p);
+    Vec y = X * beta + noise * random.normal(distinct);
+    const Vec means = offset * random.normal(p);
+    X.rowwise() += means.transpose();
+    if (seed % 8 < 3) y.array() += means.dot(beta);  // which leaves a small intercept
+    const bool weighted = seed % 5 == 0;
+    const Vec w = random.uniforms(distinct, -3, 3).array().exp().pow(weighted ? 1 : 0);
+    return {X.replicate(times, 1), y.replicate(times, 1), w.replicate(times, 1), weighted,
+            seed % 7 != 0 || seed % 3 == 1};
+  }
+};
+
+Method check_promise(const Family::Member& data) {
+  const LinearModel<double> model = data.fitted();
+  const Exact exact(data.X, data.y, data.w, data.intercept);
+  CAPTURE(exact.condition, to_string(model.report().method));
+  CHECK(exact.share_of_promise(parameters(model)) <= 1);
+  const Summary s = summarize(model);
+  CHECK(relative_error(s.residual_sd, exact.residual_sd) < 1e-9);
+  CHECK(worst_error(s.standard_errors.tail(exact.slopes.size()), exact.standard_errors) < 1e-9);
+  return model.report().method;
+}
+
+TEST_CASE("the promise holds just on each side of every switch between methods") {
+  std::map<std::pair<Method, Method>, int> switches;
+  for (std::uint64_t seed = 0; seed < 150; ++seed) {
+    const Family family{seed};
+    for (const Method left : {Method::plain, Method::refined}) {
+      const auto is_before = [&](double hardness) {
+        const Method method = family(hardness).fitted().report().method;
+        return method == Method::plain || method == left;
+      };
+      double easy = 0;
+      double hard = 1;
+      if (!is_before(easy) || is_before(hard)) continue;
+      for (int halving = 0; halving < 10; ++halving) {
+        const double middle = (easy + hard) / 2;
+        (is_before(middle) ? easy : hard) = middle;
+      }
+      if (!family(hard).fitted().report().dropped.empty()) continue;
+      CAPTURE(seed, easy);
+      ++switches[{check_promise(family(easy)), check_promise(family(hard))}];
+    }
+  }
+  CHECK(switches[{Method::plain, Method::refined}] > 50);
+  CHECK(switches[{Method::refined, Method::double_word}] > 50);
+}
+
+/// Correlated numbers far from zero, and every level of a category, of which the last is redundant.
+Mat table_with_dummies(Random& random, Index rows) {
+  Mat X = Mat::Zero(rows, 24);
+  X.leftCols(16) = random.conditioned(rows, 16, 50).array() * std::sqrt(rows) + 300;
+  for (Index i = 0; i < rows; ++i) X(i, 16 + (i < 8 ? i : random.below(1 + random.below(8)))) = 1;
+  return X;
+}
+
+TEST_CASE("refinement drops the columns that double words drop, and keeps those that they keep") {
+  for (std::uint64_t seed = 0; seed < 60; ++seed) {
+    Random random(seed);
+    Mat X = table_with_dummies(random, 400);
+    const double gap = seed % 4 == 0 ? 0 : std::pow(10, random.uniform(-15, -8));
+    X.col(9) = 0.3 * X.col(2) - 1.7 * X.col(5) + gap * random.normal(400);
+    const Vec y = X * random.normal(24) + random.normal(400);
+    Moments<double> moments(24);
+    moments.add(X, y);
+    const auto precise = fit(moments);
+    const auto model = fit(X, y);
+    CAPTURE(seed, gap, to_string(model.report().method));
+    REQUIRE(model.report().dropped == precise.report().dropped);
+    if (model.report().dropped.size() == 1) continue;
+    if (gap == 0) CHECK(model.report().method == Method::refined);
+    CHECK((model.coefficients() - precise.coefficients()).norm() < 1e-13);
+    CHECK(relative_error(model.intercept(), precise.intercept()) < 1e-12);
+  }
+}
+
+TEST_CASE("a refined fit is the same for any threads, storage and instruction set") {
+  Random random(1);
+  const Mat X = table_with_dummies(random, 30'011);
+  const Vec y = X * random.normal(24) + random.normal(X.rows());
+  Vec w = random.uniforms(X.rows(), 0.1, 3);
+  const auto model = fit(X, y, {.threads = 1});
+  REQUIRE(model.report().method == Method::refined);
+  CHECK(parameters(fit(X, y, {.threads = 3})) == parameters(model));
+  CHECK(parameters(fit(X, y, w, {.threads = 3})) == parameters(fit(X, y, w, {.threads = 1})));
+  CHECK(worst_error(fit(RowMat(X), y).coefficients().head(23), model.coefficients().head(23)) <
+        1e-15);
+  for (const auto isa : instruction_sets()) {
+    const detail::Solution solution =
+        detail::with_dataset(X, y, detail::Unweighted{}, [&](const detail::Dataset& data) {
+          return detail::solve(data, {.intercept = true}, {2, isa});
+        });
+    CHECK(solution.report.method == Method::refined);
+    CHECK(relative_error(solution.slope(0, 3).high, model.coefficients()(3)) < 1e-15);
+  }
+}
+
+TEST_CASE("refinement serves several targets and a column of ones, and ignores deleted rows") {
+  Random random(2);
+  Mat X = table_with_dummies(random, 900).leftCols(23);
+  const Mat Y = X * random.normal(23, 2) + random.normal(900, 2);
+  const Exact exact(X, Y.col(1));
+  const auto both = fit(X, Y);
+  CHECK(both.report().method == Method::refined);
+  CHECK(worst_error(both.coefficients().col(1), exact.slopes) < 1e-14);
+  CHECK(exact.share_of_promise(normal_equation(add_bias(X), Y.col(1))) < 0.01);
+
+  Vec w = Vec::Ones(900);
+  w(899) = 0;
+  X.row(899).setConstant(1e200);
+  const auto model = fit(X, Y.col(0), w);
+  CHECK(model.report().method == Method::refined);
+  CHECK(Exact(X.topRows(899), Y.col(0).head(899)).share_of_promise(parameters(model)) < 0.01);
+}
+
+}  // namespace linreg::test::refinement_tests
