@@ -55,8 +55,11 @@ TEST_CASE("a function can be made of known coefficients") {
         "(Intercept)         1\n"
         "height              2\n"
         "âge              -0.5\n");
-  CHECK(printed(fit_polynomial(small_x, small_x.cwiseAbs2(), 2)).find("x^2                 1\n") !=
-        std::string::npos);
+  CHECK(printed(fit_polynomial(ramp(5), (ramp(5).array() + 3).square(), 2)) ==
+        "             Estimate\n"
+        "(Intercept)         9\n"
+        "x                   6\n"
+        "x^2                 1\n");
   check_throws([] { LinearFunction(0, {1, nan}); }, {"coefficients is NaN"});
   check_throws([&] { to_string(function, {"one"}); }, {"1 names for 2"});
 }
