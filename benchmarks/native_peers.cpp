@@ -77,6 +77,37 @@ void eigen_normal_equation(Data data, double* slopes) {
   });
 }
 
+// What a good programmer would write: X is read once, a block at a time, and each thread has a sum.
+void eigen_blocked(Data data, double* slopes) {
+  with_matrix(data, [&](const auto& X, const auto& y) {
+    const Index p = data.cols;
+    const Index block = std::min<Index>(data.rows, p <= 10 ? 512 : 256);
+    MatrixXd gram = MatrixXd::Zero(p + 2, p + 2);
+#pragma omp parallel if (data.rows * (p + 2) * (p + 10) > 300'000)
+    {
+      MatrixXd sum = MatrixXd::Zero(p + 2, p + 2);
+      MatrixXd panel = MatrixXd::Ones(block, p + 2);
+#pragma omp for schedule(static) nowait
+      for (Index first = 0; first < data.rows; first += block) {
+        auto z = panel.topRows(std::min(block, data.rows - first));
+        z.middleCols(1, p) = X.middleRows(first, z.rows());
+        z.col(p + 1) = y.segment(first, z.rows());
+        if (p > 10) {
+          sum.selfadjointView<Eigen::Lower>().rankUpdate(z.transpose());
+          continue;
+        }
+        for (Index j = 0; j <= p; ++j) {
+          for (Index i = j; i <= p + 1; ++i) sum(i, j) += z.col(i).dot(z.col(j));
+        }
+      }
+#pragma omp critical
+      gram += sum;
+    }
+    const VectorXd with_y = gram.row(p + 1).head(p + 1);
+    Output(slopes, p) = gram.topLeftCorner(p + 1, p + 1).ldlt().solve(with_y).tail(p);
+  });
+}
+
 void blas_normal_equation(Data data, double* slopes) {
   const auto n = static_cast<int>(data.rows);
   const auto p = static_cast<int>(data.cols);

@@ -21,6 +21,7 @@ struct Data {
 
 /// Each writes `cols` slopes, and fits an intercept too.
 PEER void eigen_normal_equation(Data data, double* slopes);
+PEER void eigen_blocked(Data data, double* slopes);
 PEER void blas_normal_equation(Data data, double* slopes);
 PEER void lapack_qr(Data data, double* slopes);
 PEER void lapack_svd(Data data, double* slopes);

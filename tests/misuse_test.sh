@@ -4,9 +4,7 @@ set -uo pipefail
 
 # The mistakes go in one file, since parsing Eigen is most of the time.
 errors=$("$@" -std=c++20 -fsyntax-only -x c++ - 2>&1 <<'EOF'
-#include <Eigen/SparseCore>
 #include <linreg/linreg.hpp>
-void sparse(const Eigen::SparseMatrix<double>& X, const Eigen::VectorXd& y) { linreg::fit(X, y); }
 void text(const std::vector<std::string>& X, const Eigen::VectorXd& y) { linreg::fit(X, y); }
 void penalty(const Eigen::MatrixXd& X, const Eigen::VectorXd& y) { linreg::fit_ridge(X, y, 0.1); }
 void letters() { linreg::fit("Temp", "Load"); }
@@ -16,8 +14,8 @@ void penalised(const linreg::PenalizedModel<double>& model) { linreg::summarize(
 EOF
 "$@" -std=c++17 -fsyntax-only -x c++ - 2>&1 <<< '#include <linreg/linreg.hpp>')
 echo "$errors"
-for cause in 'use linreg::fit_iterative' 'dense Eigen' '{.penalty = 0.1}' 'need the training data' 'only unpenalised' 'needs C++20' \
+for cause in 'dense Eigen' '{.penalty = 0.1}' 'need the training data' 'only unpenalised' 'needs C++20' \
   'char [5]' 'must be an integer'; do
   grep -qF -- "$cause" <<< "$errors" || exit 1
 done
-[ "$(wc -l <<< "$errors")" -lt $((10 * 8)) ]  # ten lines for each mistake
+[ "$(wc -l <<< "$errors")" -lt $((10 * 7)) ]  # ten lines for each mistake

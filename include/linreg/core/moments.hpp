@@ -37,6 +37,21 @@ class Moments {
     }
   }
 
+  /// Likewise for sparse rows.
+  template <SparseData XData, DenseData YData, detail::OptionalWeights WData = detail::Unweighted>
+  void add(const XData& X, const YData& y, const WData& weights = {}) {
+    detail::check_columns(X.cols(), "X", columns());
+    const auto y_input = detail::read_rows(y);
+    const auto y_rows = detail::with_columns<YData>(y_input, targets(), "y");
+    detail::check_same_rows(X.rows(), "X", y_rows.rows, "y");
+    if (X.rows() == 0) return;
+    detail::with_sparse_rows(X, [&](const auto& x) {
+      detail::with_dataset(x, detail::map_of(y_rows), weights, [&](const detail::Dataset& data) {
+        state_.merge(detail::measure(data, detail::default_execution()));
+      });
+    });
+  }
+
   /// Adds one row, given as a vector of either orientation. Allocates nothing.
   template <DenseData Row>
   void add(const Row& x, Number auto y, double weight = 1) {

@@ -50,6 +50,10 @@ concept DenseData = detail::EigenDense<T> || detail::NumberRange<T>;
 template <class T>
 concept SparseData = detail::EigenSparse<T>;
 
+/// An X for the solvers that take either.
+template <class T>
+concept DenseOrSparse = DenseData<T> || SparseData<T>;
+
 /// Dense data whose type says that it is a vector.
 template <class T>
 concept VectorData =
@@ -60,7 +64,7 @@ template <class T>
 concept RowData = detail::EigenDense<T> && T::RowsAtCompileTime == 1;
 
 /// The scalar of results from these inputs: the widest of theirs, with integers as double.
-template <DenseData... Inputs>
+template <DenseOrSparse... Inputs>
 using ScalarOf = std::common_type_t<detail::Promoted<typename detail::Element<Inputs>::Type>...>;
 
 /// A matrix in the storage order of `Data`, which is the quickest to fill from it.

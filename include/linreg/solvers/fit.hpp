@@ -26,7 +26,7 @@ struct FitOptions {
 };
 
 /// Weighted least squares of y on X. Weights are precisions; a weight of 0 deletes its row.
-template <DenseData XData, DenseData YData, detail::OptionalWeights WData>
+template <DenseOrSparse XData, DenseData YData, detail::OptionalWeights WData>
 detail::ModelOf<XData, YData> fit(const XData& X, const YData& y, const WData& weights,
                                   const FitOptions& options = {}) {
   return detail::with_dataset(X, y, weights, [&](const detail::Dataset& data) {
@@ -36,7 +36,7 @@ detail::ModelOf<XData, YData> fit(const XData& X, const YData& y, const WData& w
 }
 
 /// Least squares of y on X. A y of matrix type fits each of its columns, in the same pass.
-template <DenseData XData, DenseData YData>
+template <DenseOrSparse XData, DenseData YData>
 detail::ModelOf<XData, YData> fit(const XData& X, const YData& y, const FitOptions& options = {}) {
   return fit(X, y, detail::Unweighted{}, options);
 }
@@ -62,7 +62,7 @@ LinearModel<Scalar, Eigen::Dynamic> fit_targets(const Moments<Scalar>& moments,
 }
 
 // The commonest misuses get one line of explanation, in place of a list of candidates.
-void fit(const SparseData auto&, const auto&...) = delete;  // sparse X: use linreg::fit_iterative
+
 template <class XData, class YData>
   requires detail::UnusableData<XData, YData>
 void fit(const XData&, const YData&) = delete;  // give dense Eigen data, or vectors of numbers

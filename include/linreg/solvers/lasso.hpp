@@ -38,7 +38,7 @@ struct LassoOptions {
   std::optional<int> threads = std::nullopt;
 };
 
-template <DenseData XData, DenseData YData, detail::OptionalWeights WData>
+template <DenseOrSparse XData, DenseData YData, detail::OptionalWeights WData>
 PenalizedModel<ScalarOf<XData, YData>> fit_lasso(const XData& X, const YData& y,
                                                  const WData& weights,
                                                  const LassoOptions& options = {}) {
@@ -47,7 +47,7 @@ PenalizedModel<ScalarOf<XData, YData>> fit_lasso(const XData& X, const YData& y,
   });
 }
 
-template <DenseData XData, DenseData YData>
+template <DenseOrSparse XData, DenseData YData>
 PenalizedModel<ScalarOf<XData, YData>> fit_lasso(const XData& X, const YData& y,
                                                  const LassoOptions& options = {}) {
   return fit_lasso(X, y, detail::Unweighted{}, options);
@@ -61,7 +61,7 @@ PenalizedModel<Scalar> fit_lasso(const Moments<Scalar>& moments, const LassoOpti
 }
 
 /// The path alone, with no errors and no choice.
-template <DenseData XData, DenseData YData, detail::OptionalWeights WData>
+template <DenseOrSparse XData, DenseData YData, detail::OptionalWeights WData>
 PenaltyPath<ScalarOf<XData, YData>> lasso_path(const XData& X, const YData& y, const WData& weights,
                                                const LassoOptions& options = {}) {
   return detail::with_dataset(X, y, weights, [&](const detail::Dataset& data) {
@@ -69,7 +69,7 @@ PenaltyPath<ScalarOf<XData, YData>> lasso_path(const XData& X, const YData& y, c
   });
 }
 
-template <DenseData XData, DenseData YData>
+template <DenseOrSparse XData, DenseData YData>
 PenaltyPath<ScalarOf<XData, YData>> lasso_path(const XData& X, const YData& y,
                                                const LassoOptions& options = {}) {
   return lasso_path(X, y, detail::Unweighted{}, options);

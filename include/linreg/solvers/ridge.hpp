@@ -28,7 +28,7 @@ struct RidgeOptions {
   std::optional<int> threads = std::nullopt;
 };
 
-template <DenseData XData, DenseData YData, detail::OptionalWeights WData>
+template <DenseOrSparse XData, DenseData YData, detail::OptionalWeights WData>
 PenalizedModel<ScalarOf<XData, YData>> fit_ridge(const XData& X, const YData& y,
                                                  const WData& weights,
                                                  const RidgeOptions& options = {}) {
@@ -37,7 +37,7 @@ PenalizedModel<ScalarOf<XData, YData>> fit_ridge(const XData& X, const YData& y,
   });
 }
 
-template <DenseData XData, DenseData YData>
+template <DenseOrSparse XData, DenseData YData>
 PenalizedModel<ScalarOf<XData, YData>> fit_ridge(const XData& X, const YData& y,
                                                  const RidgeOptions& options = {}) {
   return fit_ridge(X, y, detail::Unweighted{}, options);

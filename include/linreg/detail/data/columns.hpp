@@ -27,6 +27,8 @@ struct Block {
 /// Where stored columns lie. At most one of these has data.
 struct StoredViews : View<float>, View<double>, View<long double> {};
 
+class SparsePass;
+
 class Columns {
  public:
   Index rows;
@@ -45,6 +47,8 @@ class Columns {
   virtual StoredViews stored() const { return {}; }
   /// Null for columns that are computed rather than stored.
   virtual std::unique_ptr<Columns> transposed() const { return nullptr; }
+  /// Null unless so few entries are stored that a pass over just those is the cheaper.
+  virtual const SparsePass* sparse_pass() const { return nullptr; }
   virtual ~Columns() = default;
 
  protected:

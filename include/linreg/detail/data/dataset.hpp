@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "linreg/detail/data/columns.hpp"
+#include "linreg/detail/simd/threads.hpp"
 
 namespace linreg::detail {
 
@@ -21,6 +22,10 @@ struct Dataset {
   bool has_low_words() const {
     return x.has_low_words() || y.has_low_words() ||
            (weights != nullptr && weights->has_low_words());
+  }
+  /// That of x, if it can serve: it takes all of x, and no low words.
+  const SparsePass* sparse_pass() const {
+    return rows == x.rows && predictors == x.cols && !has_low_words() ? x.sparse_pass() : nullptr;
   }
   Block block(Index first, Index count, Index cols) const {
     return {start + first * step, count, 0, cols, step};
@@ -77,6 +82,21 @@ struct Dataset {
     if (weights != nullptr) result.add(weights->footprint(block(first, count, 1)), count);
     return result;
   }
+};
+
+struct Frame;
+struct WeightTally;
+
+/// What a sparse X does by itself. Behind this interface it is compiled only for those who have
+/// one.
+class SparsePass {
+ public:
+  /// As `detail::cross_products` in double words.
+  virtual WordMatrix cross_products(const Dataset& data, const Frame& frame, Execution execution,
+                                    WeightTally& tally) const = 0;
+  /// Raises each column's ε to that of its entries in the rows that have weight.
+  virtual void raise_epsilons(const Dataset& data, double* epsilons) const = 0;
+  virtual ~SparsePass() = default;
 };
 
 }  // namespace linreg::detail

@@ -44,6 +44,10 @@ inline Buffer<> column_epsilons(const Dataset& data) {
   Buffer<> epsilons(data.width(), 0.0);
   std::fill_n(epsilons.data() + 1, data.predictors, std::min(data.x.epsilon, double_epsilon));
   if (data.x.epsilon <= double_epsilon) return epsilons;
+  if (const SparsePass* const sparse = data.sparse_pass()) {
+    sparse->raise_epsilons(data, epsilons.data() + 1);
+    return epsilons;
+  }
 
   constexpr Index block = most_panel_rows;
   Buffer<block> values(block);

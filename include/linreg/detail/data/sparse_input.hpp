@@ -2,6 +2,7 @@
 // them.
 #pragma once
 
+#include <concepts>
 #include <type_traits>
 
 #include "linreg/core/types.hpp"
@@ -42,7 +43,7 @@ auto with_sparse_columns(const Sparse& X, const auto& use) {
 }
 
 /// Calls `visit(row, column, value)` on each stored entry of compressed arrays.
-template <SparseData Sparse>
+template <std::floating_point Value = double, SparseData Sparse>
 void for_each_entry(const Sparse& x, const auto& visit) {
   const auto* const index = x.innerIndexPtr();
   const auto* const values = x.valuePtr();
@@ -52,7 +53,7 @@ void for_each_entry(const Sparse& x, const auto& visit) {
         x.isCompressed() ? x.outerIndexPtr()[line + 1] : begin + x.innerNonZeroPtr()[line];
     for (Index k = begin; k < end; ++k)
       visit(Sparse::IsRowMajor ? line : index[k], Sparse::IsRowMajor ? index[k] : line,
-            static_cast<double>(values[k]));
+            static_cast<Value>(values[k]));
   }
 }
 

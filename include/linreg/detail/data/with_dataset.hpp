@@ -1,4 +1,5 @@
-// The caller's X, y and weights as one Dataset, each read in place in its own scalar type.
+// The caller's X, y and weights as one Dataset, each in its own scalar type. Dense ones are read in
+// place.
 #pragma once
 
 #include <concepts>
@@ -6,6 +7,8 @@
 
 #include "linreg/detail/data/checks.hpp"
 #include "linreg/detail/data/input.hpp"
+#include "linreg/detail/data/sparse_columns.hpp"
+#include "linreg/detail/data/sparse_input.hpp"
 
 namespace linreg::detail {
 
@@ -16,13 +19,32 @@ struct Unweighted {};
 template <class T>
 concept OptionalWeights = DenseData<T> || std::same_as<T, Unweighted>;
 
+/// Calls `use(columns)`.
+template <DenseData XData>
+auto with_predictors(const XData& X, const char* name, const auto& use) {
+  const auto input = read_columns(X);
+  return use(StoredColumns<ScalarOf<XData>>(input, name));
+}
+template <SparseData XData>
+auto with_predictors(const XData& X, const char* name, const auto& use) {
+  using Element = ScalarOf<XData>;
+  return with_sparse_columns(X, [&](const auto& x) {
+    const auto for_each = [&](const auto& visit) {
+      for_each_entry<Element>(x, [&](Index i, Index j, Element value) {
+        const auto rounded_value = static_cast<double>(value);
+        if (!is_finite(rounded_value)) fail_on_value(rounded_value, name, i, j);
+        visit(i, j, value);
+      });
+    };
+    return use(SparseColumns<Element>({x.rows(), x.cols(), for_each}, name));
+  });
+}
+
 /// Calls `solve(dataset)` after checking that the sizes agree.
-template <DenseData XData, DenseData YData, OptionalWeights WData>
-auto with_dataset(const XData& X, const YData& y, const WData& weights, const auto& solve,
-                  const char* x_name = "X") {
-  const auto x_input = read_columns(X);
+template <DenseData YData, OptionalWeights WData>
+auto with_targets(const Columns& x_columns, const YData& y, const WData& weights,
+                  const auto& solve) {
   const auto y_input = read_columns(y);
-  const StoredColumns<ScalarOf<XData>> x_columns(x_input, x_name);
   const StoredColumns<ScalarOf<YData>> y_columns(y_input, "y");
   const auto checked = [&](const Dataset& data) {
     check_shapes(data);
@@ -35,6 +57,14 @@ auto with_dataset(const XData& X, const YData& y, const WData& weights, const au
   } else {
     return checked({x_columns, y_columns});
   }
+}
+
+/// Likewise for the caller's X.
+template <DenseOrSparse XData, DenseData YData, OptionalWeights WData>
+auto with_dataset(const XData& X, const YData& y, const WData& weights, const auto& solve,
+                  const char* x_name = "X") {
+  return with_predictors(X, x_name,
+                         [&](const Columns& x) { return with_targets(x, y, weights, solve); });
 }
 
 /// Likewise where y must be one vector.

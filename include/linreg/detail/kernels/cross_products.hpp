@@ -83,13 +83,17 @@ class PanelWorker {
 /// The weights are added to `tally`, if that is not null.
 inline WordMatrix cross_products(const Dataset& data, const Frame& frame, bool double_word,
                                  Execution execution, WeightTally* tally = nullptr) {
+  WeightTally unwanted;
+  WeightTally& weights = tally != nullptr ? *tally : unwanted;
+  if (const SparsePass* const sparse = data.sparse_pass(); sparse != nullptr && double_word)
+    return sparse->cross_products(data, frame, execution, weights);
+
   const Plan plan{data.width(), double_word, execution.isa};
   const Partition tasks = plan.tasks(data.rows);
   const bool low_words = double_word || tasks.length > plan.run_rows();
   WordMatrix total = plan.matrix(low_words || tasks.parts() > 1);
-  WeightTally weights;
   if (tasks.parts() == 1) {
-    weights = PanelWorker(data, frame, plan, execution).add_rows(0, data.rows, total);
+    weights += PanelWorker(data, frame, plan, execution).add_rows(0, data.rows, total);
   } else {
     struct Part {
       WordMatrix sums;
@@ -108,7 +112,7 @@ inline WordMatrix cross_products(const Dataset& data, const Frame& frame, bool d
           weights += part.weights;
         });
   }
-  if (tally != nullptr) *tally += weights;
+
   return total;
 }
 

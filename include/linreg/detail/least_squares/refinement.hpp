@@ -7,8 +7,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
-#include <utility>
 #include <vector>
 
 #include "linreg/detail/kernels/residual_products.hpp"

@@ -9,6 +9,7 @@
 #include <concepts>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "linreg/detail/least_squares/dual.hpp"
 #include "linreg/detail/least_squares/minimum_norm.hpp"
@@ -73,6 +74,9 @@ inline bool looks_easy(const Dataset& data, Goal goal, Execution execution) {
   constexpr Index least_columns_to_refine =
       4;  // below which two passes cost more than double words
   if (data.has_low_words() || data.rows <= data.predictors) return false;
+  // The sparse pass is in double words, whose elimination costs a plain pass of this many rows.
+  constexpr Index rows_per_column = 8;
+  if (data.sparse_pass() != nullptr && data.rows > rows_per_column * data.predictors) return false;
   const Index columns = std::min(data.predictors, most_sampled_columns);
   const Index rows = 4 * columns + 16;  // which leaves their κ within a factor of about 3
   const double wider = static_cast<double>(data.predictors) / static_cast<double>(columns);
@@ -144,7 +148,8 @@ using ModelOf = LinearModel<ScalarOf<XData, YData>, targets_of<YData>>;
 
 /// X and y for `fit` that are data, or were meant as data, but that it cannot take.
 template <class XData, class YData>
-concept UnusableData = !(DenseData<XData> && DenseData<YData>) &&
-                       (DenseData<XData> || requires(const XData& X) { std::ranges::begin(X); });
+concept UnusableData =
+    !(DenseOrSparse<XData> && DenseData<YData>) &&
+    (DenseOrSparse<XData> || requires(const XData& X) { std::ranges::begin(X); });
 
 }  // namespace linreg::detail

@@ -30,6 +30,64 @@ std::vector<Index> deal_folds(const Vector<Double>& weights, Index folds, std::u
   return fold_of;
 }
 
+/// Adds each row to its fold's part, in one pass that gathers each fold's rows a chunk at a time.
+template <Deferred Double>
+void add_by_sorting(const Dataset& data, const std::vector<Index>& fold_of,
+                    std::vector<Accumulator>& parts, Execution execution) {
+  const Index count = std::ssize(parts);
+  const Index width = data.width();
+  constexpr Index sorted_elements = Index{1} << 22;  // 32 MB
+  constexpr Index least_fold_rows = 64;
+  const Index chunk =
+      std::min(data.rows, std::max(count * least_fold_rows, sorted_elements / width));
+  auto sorted = allocate<Matrix<Double>>(width, chunk);  // a column for each row of [weight X y]
+
+  for (Index first = 0; first < data.rows; first += chunk) {
+    const Index rows = std::min(chunk, data.rows - first);
+    std::vector<Index> ends(static_cast<std::size_t>(count) + 2);
+    const auto end_of = [&](Index fold) -> Index& {
+      return ends[static_cast<std::size_t>(fold + 1)];
+    };
+    const auto fold = [&](Index i) { return fold_of[static_cast<std::size_t>(first + i)]; };
+    for (Index i = 0; i < rows; ++i) ++end_of(fold(i) + 1);
+    std::partial_sum(ends.begin(), ends.end(), ends.begin());
+    std::vector<Index> places;
+    for (Index i = 0; i < rows; ++i) places.push_back(end_of(fold(i))++);
+    for_rows(execution, rows, 2 * width, [&](Index start, Index length) {
+      data.middle_rows(first + start, length).for_each_row([&](Index i, const double* row) {
+        auto column = sorted.col(places[static_cast<std::size_t>(start + i)]);
+        column = Eigen::Map<const Vector<Double>>(row, width);
+        if (!is_finite(column.sum())) check_values(data.middle_rows(first + start + i, 1));
+      });
+    });
+    for (Index k = 0; k < count; ++k) {
+      const View<Double> part = view_of(std::as_const(sorted))
+                                    .transposed()
+                                    .middle_rows(end_of(k - 1), end_of(k) - end_of(k - 1));
+      const StoredColumns<Double> w(part.middle_cols(0, 1), "weights");
+      const StoredColumns<Double> x(part.middle_cols(1, data.predictors), "X");
+      const StoredColumns<Double> y(part.middle_cols(width - 1, 1), "y");
+      if (part.rows > 0)
+        parts[static_cast<std::size_t>(k)].merge(
+            measure({x, y, data.weights == nullptr ? nullptr : &w}, execution));
+    }
+  }
+}
+
+/// Likewise in a pass for each fold, with no weight on the others, whose rows a sparse pass skips.
+template <Deferred Double>
+void add_by_masking(const Dataset& data, const std::vector<Index>& fold_of,
+                    std::vector<Accumulator>& parts, Execution execution) {
+  const Vector<Double> weights = data.weights == nullptr ? Vector<Double>::Ones(data.rows).eval()
+                                                         : values_of<Double>(*data.weights);
+  const Eigen::Map<const Eigen::Array<Index, Eigen::Dynamic, 1>> folds(fold_of.data(), data.rows);
+  for (Index fold = 0; Accumulator & part : parts) {
+    const Vector<Double> own = (folds == fold++).select(weights, 0);
+    const StoredColumns<Double> own_column(view_of(own), "weights");
+    part.merge(measure({data.x, data.y, &own_column}, execution));
+  }
+}
+
 /// The moments of all the rows, and of each fold in the same frame.
 template <Deferred Double>
 struct FoldMoments {
@@ -43,42 +101,10 @@ struct FoldMoments {
     check_result_size(static_cast<double>(count * data.width()),
                       static_cast<double>(2 * data.width()), "the folds' moments");
     std::vector<Accumulator> parts(static_cast<std::size_t>(count), Accumulator(all));
-    const Index width = data.width();
-    constexpr Index sorted_elements = Index{1} << 22;  // 32 MB
-    constexpr Index least_fold_rows = 64;
-    const Index chunk =
-        std::min(data.rows, std::max(count * least_fold_rows, sorted_elements / width));
-    auto sorted = allocate<Matrix<Double>>(width, chunk);  // a column for each row of [weight X y]
-
-    for (Index first = 0; first < data.rows; first += chunk) {
-      const Index rows = std::min(chunk, data.rows - first);
-      std::vector<Index> ends(static_cast<std::size_t>(count) + 2);
-      const auto end_of = [&](Index fold) -> Index& {
-        return ends[static_cast<std::size_t>(fold + 1)];
-      };
-      const auto fold = [&](Index i) { return fold_of[static_cast<std::size_t>(first + i)]; };
-      for (Index i = 0; i < rows; ++i) ++end_of(fold(i) + 1);
-      std::partial_sum(ends.begin(), ends.end(), ends.begin());
-      std::vector<Index> places;
-      for (Index i = 0; i < rows; ++i) places.push_back(end_of(fold(i))++);
-      for_rows(execution, rows, 2 * width, [&](Index start, Index length) {
-        data.middle_rows(first + start, length).for_each_row([&](Index i, const double* row) {
-          auto column = sorted.col(places[static_cast<std::size_t>(start + i)]);
-          column = Eigen::Map<const Vector<Double>>(row, width);
-          if (!is_finite(column.sum())) check_values(data.middle_rows(first + start + i, 1));
-        });
-      });
-      for (Index k = 0; k < count; ++k) {
-        const View<Double> part = view_of(std::as_const(sorted))
-                                      .transposed()
-                                      .middle_rows(end_of(k - 1), end_of(k) - end_of(k - 1));
-        const StoredColumns<Double> w(part.middle_cols(0, 1), "weights");
-        const StoredColumns<Double> x(part.middle_cols(1, data.predictors), "X");
-        const StoredColumns<Double> y(part.middle_cols(width - 1, 1), "y");
-        if (part.rows > 0)
-          parts[static_cast<std::size_t>(k)].merge(
-              measure({x, y, data.weights == nullptr ? nullptr : &w}, execution));
-      }
+    if (data.sparse_pass() != nullptr) {
+      add_by_masking<Double>(data, fold_of, parts, execution);
+    } else {
+      add_by_sorting<Double>(data, fold_of, parts, execution);
     }
     Accumulator total(all);
     for (const Accumulator& part : parts) total.merge(part.sums());

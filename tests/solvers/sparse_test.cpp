@@ -1,0 +1,132 @@
+#include <Eigen/SparseCore>
+
+#include "linreg/analysis/summary.hpp"
+#include "linreg/solvers/fit.hpp"
+#include "linreg/solvers/lasso.hpp"
+#include "linreg/solvers/ridge.hpp"
+#include "support/catch.hpp"
+#include "support/exact.hpp"
+
+namespace linreg::test::sparse_tests {
+
+using Sparse = Eigen::SparseMatrix<double>;
+using SparseByRows = Eigen::SparseMatrix<double, Eigen::RowMajor>;
+
+/// A full column far from zero, one with a few gaps, a category with rare levels, and columns that
+/// each hold about `share` of the rows.
+Mat mostly_zeros(Random& random, Index rows, Index cols, double share) {
+  Mat X = Mat::Zero(rows, cols);
+  for (Index i = 0; i < rows; ++i) {
+    X(i, 1) = 1e7 + random.uniform();
+    X(i, 30) = i % 100 == 7 ? 0 : 5 + random.uniform();
+    const Index level = i < 21 ? i : random.below(1 + random.below(21));
+    if (level > 0) X(i, 1 + level) = 1;
+  }
+  for (Index j = 0; j < cols; ++j) {
+    if (!X.col(j).isZero(0)) continue;
+    const auto count = 3 + static_cast<Index>(share * static_cast<double>(rows));
+    for (Index k = 0; k < count; ++k) X(random.below(rows), j) = random.uniform(-1, 3);
+  }
+  return X;
+}
+
+bool takes_sparse_pass(const Sparse& X) {
+  return detail::with_predictors(
+      X, "X", [](const detail::Columns& x) { return x.sparse_pass() != nullptr; });
+}
+
+TEST_CASE("a sparse fit keeps the promise, by either pass") {
+  for (std::uint64_t seed = 0; seed < 12; ++seed) {
+    Random random(seed);
+    Mat X = mostly_zeros(random, 901, 90, seed % 3 == 0 ? 0.3 : 0.005);
+    Vec y = X * random.normal(90) + random.normal(901);
+    if (seed % 4 == 1) {
+      X *= random.uniforms(90, -345, 345).array().exp().matrix().asDiagonal();
+      y *= 1e-90;
+    }
+    Vec w = random.uniforms(901, -3, 3).array().exp().pow(seed % 2);
+    if (seed == 7) w *= 1e-200;
+    const bool intercept = seed % 5 != 0;
+    const Sparse sparse = X.sparseView(0, 0);
+    CAPTURE(seed);
+    CHECK(takes_sparse_pass(sparse) == (seed % 3 != 0));
+    const auto model = seed % 2 == 0 ? fit(sparse, y, {.intercept = intercept})
+                                     : fit(SparseByRows(sparse), y, w, {.intercept = intercept});
+    const Exact exact(X, y, w, intercept);
+    CHECK(exact.share_of_promise(parameters(model)) <= 1);
+    CHECK(worst_error(summarize(model).standard_errors.tail(90), exact.standard_errors) < 1e-9);
+    CHECK(parameters(fit(sparse, y, w, {.threads = 1})) ==
+          parameters(fit(sparse, y, w, {.threads = 3})));
+  }
+}
+
+TEST_CASE("sparse and dense X drop the same columns, on many weighted rows and in floats") {
+  Random random(1);
+  Mat X = mostly_zeros(random, 60'000, 100, 0.002);
+  X.col(1) = X.col(1).array() - 1e7;
+  X.col(97) = 1 - X.middleCols(2, 20).rowwise().sum().array();
+  X.col(98) = 0.1 * X.col(40) + 0.7 * X.col(41);
+  X.col(99).setZero();
+  const Vec y = X * random.normal(100) + random.normal(X.rows());
+  Vec w = random.uniforms(X.rows(), 0.1, 3);
+  w.tail(50).setZero();
+  const Sparse sparse = X.sparseView();
+  REQUIRE(takes_sparse_pass(sparse));
+  const auto model = fit(sparse, y, w);
+  CHECK(model.report().dropped == std::vector<Index>{97, 98, 99});
+  CHECK((model.coefficients() - fit(X, y, w).coefficients()).norm() < 1e-12);
+  CHECK(summarize(model).residual_sd == Approx(summarize(fit(X, y, w)).residual_sd).epsilon(1e-12));
+  CHECK(fit(sparse.cast<float>(), y.cast<float>()).report().dropped == model.report().dropped);
+}
+
+TEST_CASE("ridge, the lasso and moments give the dense answers on sparse X, tall or wide") {
+  for (const Index rows : {Index{900}, Index{60}}) {
+    Random random(2);
+    const Mat X = mostly_zeros(random, rows, 160, 0.003);
+    const Vec y = X.leftCols(30) * random.normal(30) + 0.3 * random.normal(rows);
+    const Vec w = random.uniforms(rows, 0.5, 2);
+    const Sparse sparse = X.sparseView(0, 0);
+    const auto check_same = [](const auto& model, const auto& dense) {
+      CHECK((model.coefficients() - dense.coefficients()).norm() <=
+            1e-9 * dense.coefficients().norm());
+    };
+    CAPTURE(rows);
+    check_same(fit(sparse, y), fit(X, y));
+    check_same(fit_ridge(sparse, y), fit_ridge(X, y));
+    check_same(fit_ridge(sparse, y, w, {.penalty = 0.1}), fit_ridge(X, y, w, {.penalty = 0.1}));
+    check_same(fit_lasso(sparse, y, w, {.l1_ratio = 0.9}), fit_lasso(X, y, w, {.l1_ratio = 0.9}));
+    CHECK(lasso_path(sparse, y).penalties.isApprox(lasso_path(X, y).penalties));
+
+    const SparseByRows by_rows = sparse;
+    Moments<double> moments(160);
+    moments.add(by_rows.topRows(0), y.head(0), w.head(0));
+    moments.add(by_rows.row(0), y.head(1), w.head(1));
+    moments.add(by_rows.bottomRows(rows - 1), y.tail(rows - 1), w.tail(rows - 1));
+    CHECK(moments.rows() == rows);
+    check_same(fit(moments), fit(X, y, w));
+  }
+}
+
+TEST_CASE("bad sparse input is refused by its cause, and entries may come in any order") {
+  Random random(3);
+  const Sparse X = mostly_zeros(random, 900, 90, 0.001).sparseView();
+  const Vec y = random.normal(900);
+  Sparse broken = X;
+  broken.coeffRef(5, 60) = nan;
+  check_throws([&] { fit(broken, y); }, {"X", "NaN", "5", "60"});
+  check_throws([&] { fit(X, y.head(899)); }, {"900", "899"});
+  check_throws([&] { fit(X, y, Vec(-Vec::Unit(900, 3))); }, {"weight", "3"});
+  check_throws([&] { fit(X, Vec(y / 0.0)); }, {"y", "infinite"});
+  check_throws([] { fit(Sparse(100'000, 100'000), Vec::Ones(100'000)); }, {"limit"});
+
+  const std::vector<int> starts{0, 2, 3, 4, 4};
+  std::vector<int> columns{1, 0, 1, 0};
+  const std::vector<double> values{2, 1, 3, 4};
+  const Eigen::Map<const SparseByRows> mapped(4, 2, 4, starts.data(), columns.data(),
+                                              values.data());
+  CHECK(fit(mapped, vec({5, 6, 4, 0})).coefficients().isApprox(vec({1, 2})));
+  columns[1] = 1;
+  check_throws([&] { fit(mapped, vec({5, 6, 4, 0})); }, {"twice"});
+}
+
+}  // namespace linreg::test::sparse_tests
