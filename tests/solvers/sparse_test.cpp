@@ -129,4 +129,43 @@ TEST_CASE("bad sparse input is refused by its cause, and entries may come in any
   check_throws([&] { fit(mapped, vec({5, 6, 4, 0})); }, {"twice"});
 }
 
+TEST_CASE("past the limit on columns, the lasso is that of the columns that are not empty") {
+  for (std::uint64_t seed = 0; seed < 8; ++seed) {
+    Random random(seed);
+    const Index rows = 900;
+    const Index used = seed % 4 == 3 ? 1300 : 150;
+    Mat X = mostly_zeros(random, rows, used, 0.01);
+    X.col(40) = 1 - X.middleCols(2, 20).rowwise().sum().array();
+    X.col(41) = X.col(42);
+    X.col(43) = X.col(1).array() + 0.001 * random.normal(rows).array();
+    X.col(44).setConstant(0.1);
+    const Vec y = (X.leftCols(60) * random.normal(60) + 0.5 * random.normal(rows)) * 1e-3;
+    Vec w = random.uniforms(rows, -2, 2).array().exp().pow(seed % 2);
+    w(5) = 0;
+    if (seed == 2) X.col(1) = X.col(43) = random.normal(rows);
+    Sparse sparse = X.sparseView(0, 0);
+    sparse.conservativeResize(rows, 20'001);
+
+    LassoOptions options{.l1_ratio = seed % 3 == 1 ? 0.5 : 1,
+                         .standardize = seed != 4,
+                         .intercept = seed != 2,
+                         .penalty_factors = std::vector<double>(static_cast<std::size_t>(used), 1)};
+    options.penalty_factors[3] = seed == 5 ? 0 : 2;
+    const Vec path = lasso_path(X, y, w, options).penalties;
+    options.penalties = {path(1), path(10), path(25), path(40)};
+    const auto dense = fit_lasso(X, y, w, options);
+    options.penalty_factors.resize(20'001, 1);
+    const auto model = fit_lasso(sparse, y, w, options);
+    CAPTURE(seed);
+    CHECK(model.penalty() == dense.penalty());
+    CHECK((model.predict(sparse) - dense.predict(X)).cwiseProduct(w).norm() <
+          1e-5 * (y.array() - y.mean()).matrix().norm());
+    CHECK(model.coefficients().tail(20'001 - used).isZero(0));
+    // Tied columns may share a coefficient in any way, which held-out rows can tell apart.
+    CHECK(worst_error(model.path().errors, dense.path().errors) < (used > rows ? 0.05 : 1e-4));
+    options.threads = 1;
+    CHECK(fit_lasso(sparse, y, w, options).coefficients() == model.coefficients());
+  }
+}
+
 }  // namespace linreg::test::sparse_tests

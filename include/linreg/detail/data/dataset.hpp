@@ -84,6 +84,8 @@ struct Dataset {
   }
 };
 
+template <std::floating_point Element>
+class SparseRows;
 struct Frame;
 struct WeightTally;
 
@@ -96,6 +98,8 @@ class SparsePass {
                                     WeightTally& tally) const = 0;
   /// Raises each column's ε to that of its entries in the rows that have weight.
   virtual void raise_epsilons(const Dataset& data, double* epsilons) const = 0;
+  /// Xᵀ.
+  virtual SparseRows<double> by_columns() const = 0;
   virtual ~SparsePass() = default;
 };
 

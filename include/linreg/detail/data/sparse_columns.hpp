@@ -64,6 +64,8 @@ class SparseColumns final : public Columns, SparsePass {
     });
   }
 
+  SparseRows<double> by_columns() const override { return entries_.template transposed<double>(); }
+
   SparseRows<Element> entries_;
   bool has_few_entries_;
 };

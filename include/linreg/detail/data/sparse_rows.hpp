@@ -50,10 +50,12 @@ class SparseRows {
     }
   }
 
-  SparseRows transposed() const {
+  template <std::floating_point Value = Element>
+  SparseRows<Value> transposed() const {
     return {cols(), rows(), [this](const auto& visit) {
-              for_each_in({0, rows(), 0, cols()},
-                          [&](Index i, Index j, Element value) { visit(j, i, value); });
+              for_each_in({0, rows(), 0, cols()}, [&](Index i, Index j, Element value) {
+                visit(j, i, static_cast<Value>(value));
+              });
             }};
   }
 

@@ -9,6 +9,7 @@
 #include "linreg/detail/least_squares/dual.hpp"
 #include "linreg/detail/penalized/lasso_folds.hpp"
 #include "linreg/detail/penalized/path.hpp"
+#include "linreg/detail/penalized/sparse_lasso.hpp"
 
 namespace linreg {
 struct LassoOptions;
@@ -37,6 +38,14 @@ PenaltyRange lasso_range(const auto& solver, double rows) {
                                                                               : wide_share);
 }
 
+/// Whether X is sparse, and too large both for its moments and for a dense copy.
+inline bool needs_sparse_lasso(const Dataset& data) {
+  constexpr double most_copied = 1 << 24;
+  if (data.sparse_pass() == nullptr) return false;
+  if (!prefers_dual(data.rows, data.predictors)) return data.predictors > most_dense_columns;
+  return static_cast<double>(data.rows) * static_cast<double>(data.predictors) > most_copied;
+}
+
 /// Calls `use(solver)` with the solver that suits the shape of the data.
 template <Deferred Double = double>
 auto with_lasso_solver(const Dataset& data, const std::same_as<LassoOptions> auto& options,
@@ -44,6 +53,11 @@ auto with_lasso_solver(const Dataset& data, const std::same_as<LassoOptions> aut
   const LassoShape shape = checked_shape(options, data.predictors);
   check_one_target(data.y.cols);
   const Execution execution = execution_with(options.threads);
+  if (needs_sparse_lasso(data)) {
+    const SparseStandard<Double> z(data.sparse_pass()->by_columns(), data,
+                                   relative_weights(data.weights, data.rows), options.intercept);
+    return use(SparseLasso<Double>(z, shape, execution));
+  }
   if (!prefers_dual(data.rows, data.predictors))
     return use(TallLasso<Double>({measure(data, execution), options.intercept}, shape));
   const StandardRows<Double> rows(data, relative_weights(data.weights, data.rows),
@@ -87,6 +101,16 @@ PenalizedModel<Scalar> lasso_of_rows(const Dataset& data,
   const std::vector<Index> fold_of = deal_folds(weights, options.folds, options.seed);
   const auto rows = static_cast<double>((weights.array() > 0).count());
 
+  if (needs_sparse_lasso(data)) {
+    const SparseRows<double> columns = data.sparse_pass()->by_columns();
+    const SparseStandard<Double> all(columns, data, weights, options.intercept);
+    return choose_lasso<Scalar>(SparseLasso<Double>(all, shape, execution), rows, options,
+                                [&](const Vector<Double>& penalties) {
+                                  return sparse_fold_errors(
+                                      columns, data, weights, fold_of, options.folds, penalties,
+                                      shape, options.intercept, all.units().y_sd(), execution);
+                                });
+  }
   if (prefers_dual(data.rows, data.predictors)) {
     const StandardRows<Double> all(data, weights, options.intercept, execution);
     return choose_lasso<Scalar>(
