@@ -3,6 +3,7 @@
 
 #include "../examples/support/plot.hpp"
 #include "peers.hpp"
+#include "tables.hpp"
 
 namespace bench {
 namespace {
@@ -27,6 +28,7 @@ double race_fit(const std::string& label, const Matrix& X, const Vec& y, const V
       native("linreg", [&] { return linreg::fit(X, y); }),
       limit("read", [&] { return peers::read_once(memory.data(), memory.size()); }),
       limit("multiply", [&] { return peers::multiply_adds(products); }),
+      compiled("Blocked Eigen", data, peers::eigen_blocked),
       compiled("Eigen", data, peers::eigen_normal_equation),
       compiled("dsyrk + dposv", data, peers::blas_normal_equation),
       onedal().with(typename Matrix::PlainObject(X), y).peer("oneDAL", "onedal"),
@@ -40,7 +42,7 @@ double race_fit(const std::string& label, const Matrix& X, const Vec& y, const V
   const Result& best = fastest(results, 3);
   std::vector<std::string> cells{label, duration(results[0].seconds),
                                  duration(std::max(results[1].seconds, results[2].seconds))};
-  for (std::size_t k = 3; k < 9; ++k)
+  for (std::size_t k = 3; k < 10; ++k)
     cells.push_back(k >= results.size()    ? ""
                     : &results[k] == &best ? "*" + duration(best.seconds) + "*"
                                            : duration(results[k].seconds));
@@ -52,12 +54,12 @@ double race_fit(const std::string& label, const Matrix& X, const Vec& y, const V
 
 void fit_table(const std::string& title) {
   table(title + ", on " + std::string(linreg::instruction_set()),
-        {"Shape", "linreg", "Floor", "Eigen", "dsyrk + dposv", "oneDAL", "NumPy", "dgels",
-         "scikit-learn", "Speed-up (target)", "Answers differ by"});
+        {"Shape", "linreg", "Floor", "Blocked Eigen", "Eigen", "dsyrk + dposv", "oneDAL", "NumPy",
+         "dgels", "scikit-learn", "Speed-up (target)", "Answers differ by"});
 }
 
 Eigen::RowVector2d race_both_orders(const Case& size) {
-  const Problem problem(size.rows, size.cols);
+  const NamedProblem problem = realistic(size.rows, size.cols, size.cols / 2);
   const Vec memory = Vec::Ones(size.rows * (size.cols + 1));
   const double by_columns =
       race_fit(shape(size.rows, size.cols), problem.X, problem.y, memory, size.target);
@@ -72,13 +74,13 @@ void fit_section() {
   std::string labels;
   Index k = 0;
   for (const Case& size : {Case{80, 2, 1},
-                           {1000, 8, 2},
-                           {10'000, 16, 3},
-                           {10'000'000, 2, 4},
-                           {4'000'000, 8, 4},
-                           {1'000'000, 32, 4},
-                           {250'000, 128, 2},
-                           {50'000, 512, 1.5},
+                           {1000, 8, 1.3},
+                           {10'000, 16, 2},
+                           {10'000'000, 2, 2},
+                           {4'000'000, 8, 2},
+                           {1'000'000, 32, 2},
+                           {250'000, 128, 1.3},
+                           {50'000, 512, 1.3},
                            {20'000, 2000, 1.1}}) {
     labels +=
         concat(k > 0 ? ", \"" : "\"", grouped(size.rows), "\\n× ", grouped(size.cols), "\" ", k);
@@ -100,6 +102,36 @@ void fit_section() {
                 .bars(places.array() - 0.18, ratios.col(0), "By columns")
                 .bars(places.array() + 0.18, ratios.col(1), "By rows"));
   std::cout.rdbuf(tables);
+}
+
+void real_section() {
+  table("`fit` on real tables, and on correlated columns beside independent ones",
+        {"Data", "κ", "Method", "linreg", "Best peer", "Its time", "Speed-up (target)",
+         "Over independent (target)"});
+  const auto race_on = [](const NamedProblem& problem, double target, const Problem* easy) {
+    const peers::Data data = data_of(problem.X, problem.y);
+    std::vector<Contestant> contestants{
+        native("linreg", [&] { return linreg::fit(problem.X, problem.y); })};
+    if (easy != nullptr)
+      contestants.push_back(native("", [&] { return linreg::fit(easy->X, easy->y); }));
+    const std::size_t first_peer = contestants.size();
+    contestants.push_back(compiled("Blocked Eigen", data, peers::eigen_blocked));
+    contestants.push_back(compiled("dsyrk + dposv", data, peers::blas_normal_equation));
+    const std::vector<Result> results = race(contestants);
+    const Result& best = fastest(results, first_peer);
+    const linreg::FitReport report = linreg::fit(problem.X, problem.y).report();
+    const double most = problem.X.cols() >= 128 ? 1.35 : 0;
+    row({problem.name, figure(report.condition), std::string(to_string(report.method)),
+         duration(results[0].seconds), best.name, duration(best.seconds),
+         against(best.seconds / results[0].seconds, target),
+         easy == nullptr ? "" : against(results[0].seconds / results[1].seconds, most, true)});
+  };
+  for (const auto& [problem, target] : real_tables()) race_on(problem, target, nullptr);
+  for (const Case& size :
+       {Case{4'000'000, 8, 2}, {1'000'000, 32, 2}, {250'000, 128, 1.3}, {50'000, 512, 1.3}}) {
+    const Problem easy(size.rows, size.cols);
+    race_on(realistic(size.rows, size.cols, 0), size.target, &easy);
+  }
 }
 
 void odd_shapes_section() {

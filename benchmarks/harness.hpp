@@ -189,6 +189,7 @@ struct Problem {
 
 // The parts of the benchmark.
 void fit_section();
+void real_section();
 void odd_shapes_section();
 void hard_data_section();
 void textbook_section();
@@ -198,6 +199,7 @@ void objectives_section();
 void costs_section();
 void compile_section();
 void scale_section();
+void sparse_section();
 void files_section();
 void memory_section();
 void survey_section();

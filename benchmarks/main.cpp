@@ -7,6 +7,7 @@ int main(int argc, char** argv) {
   using Section = std::pair<std::string, void (*)()>;
   const std::vector<Section> sections{
       {"fit", bench::fit_section},
+      {"real", bench::real_section},
       {"odd", bench::odd_shapes_section},
 
 #if !defined(LINREG_MAX_INSTRUCTION_SET)  // the build for AVX2 has only those
@@ -17,6 +18,7 @@ int main(int argc, char** argv) {
       {"objectives", bench::objectives_section},
       {"costs", bench::costs_section},
       {"scale", bench::scale_section},
+      {"sparse", bench::sparse_section},
       {"files", bench::files_section},
       {"memory", bench::memory_section},
       {"survey", bench::survey_section},

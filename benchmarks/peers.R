@@ -8,10 +8,25 @@ peers <- list(
     path <- glmnet(X, y, lambda = data$penalties[, 1])
     path$beta[, ncol(path$beta)]
   },
+  # X holds a row for each entry: its row, its column and its value.
+  sparse_lasso_path = function(X, y, cols) {
+    A <- Matrix::sparseMatrix(X[, 1] + 1, X[, 2] + 1, x = X[, 3], dims = c(length(y), as.numeric(cols)))
+    function() {
+      path <- glmnet(A, y, lambda = data$penalties[, 1])
+      path$beta[, ncol(path$beta)]
+    }
+  },
   quantile = function(X, y, tau, method) {
     A <- cbind(1, X)
     function() suppressWarnings(rq.fit(A, y, as.numeric(tau), method))$coefficients[-1]
   })
+
+# The seconds that a call takes, and then its answer.
+timed <- function(call) {
+  start <- Sys.time()
+  answer <- call()
+  c(as.numeric(Sys.time() - start, units = "secs"), answer)
+}
 
 requests <- file("stdin", "r")
 while (length(line <- readLines(requests, 1)) > 0) {
@@ -23,9 +38,9 @@ while (length(line <- readLines(requests, 1)) > 0) {
   } else {
     call <- do.call(peers[[words[2]]], c(list(data$X, data$y[, 1]), words[-(1:2)]))
     gc()
-    start <- Sys.time()
-    answer <- call()
-    cat(sprintf("%.17g", c(as.numeric(Sys.time() - start, units = "secs"), answer)), "\n")
+    # As for the other peers, a short first call only warms up.
+    once <- timed(call)
+    cat(sprintf("%.17g", if (once[1] > 0.25) once else timed(call)), "\n")
   }
   flush(stdout())
 }

@@ -1,4 +1,4 @@
-// Streams, rolling windows, sparse and wide problems, files, and how time and memory grow.
+// Streams, rolling windows, wide problems, files, and how time and memory grow.
 #include <Eigen/SparseCore>
 #include <linreg/io/table.hpp>
 #include <linreg/linreg.hpp>
@@ -16,52 +16,6 @@ linreg::LinearModel<double> fit_in_chunks(const auto& X, const Vec& y) {
   for (Index first = 0; first < X.rows(); first += chunk)
     moments.add(X.middleRows(first, chunk), y.segment(first, chunk));
   return linreg::fit(moments);
-}
-
-struct SparseProblem {
-  Eigen::SparseMatrix<double, Eigen::RowMajor> X;
-  Vec y;
-  Mat entries;
-
-  SparseProblem(Index rows, Index cols) : X(rows, cols), entries(10 * rows, 3) {
-    Random random(1);
-    X.reserve(10 * rows);
-    for (Index k = 0; k < 10 * rows; ++k) {
-      const Index i = k / 10;
-      const Index j = (k % 10) * (cols / 10) + random.below(cols / 10);
-      if (k % 10 == 0) X.startVec(i);
-      entries.row(k) << static_cast<double>(i), static_cast<double>(j),
-          X.insertBack(i, j) = random.normal();
-    }
-    X.finalize();
-    y = X * random.normal(cols);
-    y += random.normal(rows);
-  }
-};
-
-/// Every solver stops at the same relative gradient. The last column shows that the answers agree.
-void race_sparse(const char* work, const auto& X, const Vec& y) {
-  constexpr double tolerance = 1e-10;
-  const auto slopes = [](const Vec& all) { return all; };
-  duel(work, 2,
-       {native(
-            "linreg",
-            [&] {
-              return Vec(linreg::fit_iterative(X, y, {.intercept = false, .tolerance = tolerance})
-                             .coefficients());
-            },
-            slopes),
-        native(
-            "Eigen's LSCG",
-            [&] {
-              Vec result(X.cols());
-              peers::eigen_lscg({X.rows(), X.cols(), X.outerIndexPtr(), X.innerIndexPtr(),
-                                 X.valuePtr(), X.IsRowMajor != 0},
-                                y.data(), tolerance, result.data());
-              return result;
-            },
-            slopes),
-        python().peer("SciPy's lsmr", concat("lsmr ", X.cols(), " ", tolerance))});
 }
 
 /// All threads convert a text that is in memory already, and keep nothing.
@@ -101,7 +55,7 @@ void scale_section() {
          against(fastest(results, 2).seconds / results[0].seconds, cols <= 32 ? 2 : 0)});
   }
 
-  duel_table("Rolling, sparse and wide");
+  duel_table("Rolling and wide");
   const Problem series(100'000, 8);
   const auto rolling = [&](Index window) {
     return native(
@@ -113,11 +67,6 @@ void scale_section() {
   duel("The same with window 10,000", 0,
        {{"linreg", [&] { return Timing{rolling(10'000).turn().seconds, {}}; }}, rolling(250)});
 
-  const SparseProblem sparse(1'000'000, 50'000);
-  python().with(sparse.entries, sparse.y);
-  race_sparse("`fit_iterative`, 1,000,000 × 50,000, 10 a row",
-              Eigen::SparseMatrix<double>(sparse.X), sparse.y);
-  race_sparse("by rows", sparse.X, sparse.y);
   const Problem wide(200, 100'000);
   duel("`fit`, 200 × 100,000", 3,
        {native("linreg", [&] { return linreg::fit(wide.X, wide.y); }),
