@@ -5,6 +5,8 @@
 
 #include "linreg/preprocessing/bias.hpp"
 #include "linreg/solvers/fit.hpp"
+#include "linreg/solvers/lasso.hpp"
+#include "linreg/solvers/ridge.hpp"
 #include "support/catch.hpp"
 #include "support/exact.hpp"
 
@@ -154,6 +156,59 @@ TEST_CASE("refinement serves several targets and a column of ones, and ignores d
   const auto model = fit(X, Y.col(0), w);
   CHECK(model.report().method == Method::refined);
   CHECK(Exact(X.topRows(899), Y.col(0).head(899)).share_of_promise(parameters(model)) < 0.01);
+}
+
+TEST_CASE("ridge from plain sums keeps the promise of ridge from double words") {
+  for (std::uint64_t seed = 0; seed < 1500; ++seed) {
+    Random random(seed);
+    const auto data = Family{seed}(random.uniform(0, 0.7));
+    const RidgeOptions options{.penalty = std::pow(10, random.uniform(-14, 4)),
+                               .standardize = seed % 2 == 0,
+                               .intercept = data.intercept};
+    Moments<double> moments(data.X.cols());
+    moments.add(data.X, data.y, data.w);
+    const auto precise = fit_ridge(moments, options);
+    const auto model = data.weighted ? fit_ridge(data.X, data.y, data.w, options)
+                                     : fit_ridge(data.X, data.y, options);
+    const Vec sd = moments.covariance().diagonal().cwiseSqrt();
+    const auto sizes = [&](const Vec& slopes) {
+      return slopes.cwiseProduct(sd.head(slopes.size())).cwiseAbs().maxCoeff();
+    };
+    const double y_sd = sd(data.X.cols());
+    const double y_size = data.intercept ? y_sd : std::hypot(y_sd, moments.mean()(data.X.cols()));
+    CAPTURE(seed);
+    CHECK(sizes(model.coefficients() - precise.coefficients()) <=
+          1e-12 * std::max(y_size, sizes(precise.coefficients())));
+    CHECK(std::abs(model.intercept() - precise.intercept()) <=
+          1e-12 * std::max(y_size, std::abs(precise.intercept())));
+  }
+}
+
+TEST_CASE(
+    "the lasso from plain sums is that from double words, on repeated and redundant columns") {
+  for (std::uint64_t seed = 0; seed < 16; ++seed) {
+    Random random(seed);
+    const Index distinct = seed % 2 == 0 ? 40 : 20'000;
+    Mat few = table_with_dummies(random, distinct);
+    few.col(9) = 0.3 * few.col(2) - 1.7 * few.col(5);
+    few.col(10) = 0.1 * few.col(17);
+    const Mat X = few.replicate(20'000 / distinct, 1);
+    const Vec y = X * random.normal(24) + random.normal(20'000);
+    const Vec w = random.uniforms(distinct, 0.5, 2)
+                      .array()
+                      .pow(seed % 3 == 0)
+                      .replicate(20'000 / distinct, 1);
+    Moments<double> moments(24);
+    moments.add(X, y, w);
+    const auto chosen = fit_lasso(X, y, w);
+    for (const double penalty : {chosen.penalty(), 1e-2, 1e-9, 0.0}) {
+      CAPTURE(seed, penalty);
+      const Vec precise = fit_lasso(moments, {.penalty = penalty}).predict(few);
+      const auto model =
+          penalty == chosen.penalty() ? chosen : fit_lasso(X, y, w, {.penalty = penalty});
+      CHECK((model.predict(few) - precise).cwiseAbs().maxCoeff() < 1e-9);
+    }
+  }
 }
 
 }  // namespace linreg::test::refinement_tests

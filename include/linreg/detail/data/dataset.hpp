@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 
 #include "linreg/detail/data/columns.hpp"
 #include "linreg/detail/simd/threads.hpp"

@@ -134,9 +134,15 @@ inline RegressionError error_of(const LeastSquares<double>& problem, Index colum
     return {plain_sum_error * std::sqrt(exposure), plain_sum_error * exposure};
   const double step = std::sqrt(refined->step_square);
   const double residual = std::sqrt(std::abs(refined->residual_square));
-  const double of_pass =
-      residual_product_error * reach_of_origins(problem.prepared().sums) * std::sqrt(exposure);
-  return {plain_sum_error * step + of_pass,
+  const MomentSums& sums = problem.prepared().sums;
+  const double of_pass = residual_product_error * reach_of_origins(sums) * std::sqrt(exposure);
+  // A ridge is a multiple of a plain sum, and refinement leaves its error.
+  double pull_square = 0;
+  for (Index j = 1; j < column; ++j) {
+    const double pull = sums.ridge(j) * refined->coefficients.at(0, j);
+    if (pull != 0) pull_square += pull / sums.at(j, j) * pull;
+  }
+  return {plain_sum_error * (step + std::sqrt(pull_square)) + of_pass,
           plain_sum_error * step * step + of_pass * (residual + step + of_pass)};
 }
 

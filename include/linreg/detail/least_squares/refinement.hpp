@@ -60,7 +60,9 @@ inline Regression step_from(const LeastSquares<double>& problem, Index column, c
                             WordPointer<const double> products) {
   const MomentSums& sums = problem.prepared().sums;
   const Index count = std::min(column, 1 + sums.predictors());
-  const auto product = [&](Index j) { return products.get<DoubleWord>(j); };
+  const auto product = [&](Index j) {
+    return products.get<DoubleWord>(j) + two_product(sums.ridge(j), start[j]);
+  };
   Buffer<> gradient(count);
   for (Index j = 0; j < count; ++j)
     gradient[j] = leading(product(j) - product(0) * sums.frame().origin[j]);

@@ -42,12 +42,11 @@ inline std::optional<MomentSums> plain_sums(const Dataset& data, Execution execu
   return sums;
 }
 
-/// From plain sums, refined if need be, if that keeps the promise.
-[[gnu::noinline]] inline std::optional<Solution> solve_plainly(const Dataset& data, Goal goal,
+/// From the plain sums of `data`, refined if need be, if that keeps the promise.
+[[gnu::noinline]] inline std::optional<Solution> solve_plainly(MomentSums&& sums,
+                                                               const Dataset& data, Goal goal,
                                                                Execution execution) {
-  std::optional<MomentSums> sums = plain_sums(data, execution);
-  if (!sums) return std::nullopt;
-  LeastSquares<double> problem(std::move(*sums), goal.intercept, execution);
+  LeastSquares<double> problem(std::move(sums), goal.intercept, execution);
   std::optional<Solution> solution = problem.solution();
   const InverseGram inverse(problem.prepared(), problem.elimination());
   solution->report.condition = inverse.condition();
@@ -66,11 +65,13 @@ inline std::optional<MomentSums> plain_sums(const Dataset& data, Execution execu
   return solution;
 }
 
+inline constexpr Index least_rows_to_sample = 8192;
+
 /// Whether plain sums are worth a pass, going by a sample if that costs at most a tenth of it.
 inline bool looks_easy(const Dataset& data, Goal goal, Execution execution) {
   constexpr Index most_sampled_columns = 128;  // columns are at least as hard as any few of them
   constexpr Index rows_per_sampled_row = 48;   // since a sampled row costs about five of a pass
-  constexpr Index least_rows_to_sample = 8192;
+
   constexpr Index least_columns_to_refine =
       4;  // below which two passes cost more than double words
   if (data.has_low_words() || data.rows <= data.predictors) return false;
@@ -94,13 +95,29 @@ inline bool looks_easy(const Dataset& data, Goal goal, Execution execution) {
   return keeps(fit_promise, problem, inverse, problem.solution().targets);
 }
 
+/// Whether a solver that has no bound of its own should start from `measure_roughly`: on enough
+/// rows for that to save time, and for a sample to show that the fit is neither hard nor exact.
+inline bool prefers_rough_sums(const Dataset& data, bool intercept, Execution execution) {
+  return data.rows >= least_rows_to_sample && data.predictors <= most_dense_columns &&
+         looks_easy(data, {intercept}, execution);
+}
+
+/// For those that compute in doubles from here on. `rough` is what `prefers_rough_sums` said.
+inline MomentSums measure_for_doubles(const Dataset& data, bool rough, Execution execution) {
+  std::optional<MomentSums> sums = rough ? measure_roughly(data, execution) : std::nullopt;
+  return sums ? std::move(*sums) : measure(data, execution);
+}
+
 inline Solution solve(const Dataset& data, Goal goal, Execution execution, bool try_plain = true) {
   if (prefers_dual(data.rows, data.predictors)) {
     return DualProblem(data, *data.x.transposed(), goal.intercept, execution).solve();
   }
   check_dense_width(data.predictors);
   if (try_plain && looks_easy(data, goal, execution)) {
-    if (auto solution = solve_plainly(data, goal, execution)) return std::move(*solution);
+    if (std::optional<MomentSums> sums = plain_sums(data, execution)) {
+      if (auto solution = solve_plainly(std::move(*sums), data, goal, execution))
+        return std::move(*solution);
+    }
   }
   return solve_precisely(measure(data, execution), goal, execution);
 }

@@ -101,6 +101,20 @@ inline std::optional<MomentSums> measure_plain(const Dataset& data, Execution ex
   return sums;
 }
 
+/// Plain sums in the form of double words, if every origin proves to be near its mean. Centred,
+/// they are then nearly as good as doubles can be.
+inline std::optional<MomentSums> measure_roughly(const Dataset& data, Execution execution) {
+  constexpr double most_rough_inflation = 2;
+  std::optional<MomentSums> sums = measure_plain(data, execution);
+  if (!sums) return sums;
+  for (Index j = 1; j < sums->width(); ++j) {
+    if (sums->at(j, j) > most_rough_inflation * sums->centred(j, j)) return std::nullopt;
+  }
+  sums->widen();
+  sums->set_epsilons(column_epsilons(data));
+  return sums;
+}
+
 /// The sums to about 30 digits. Throws if a value is not finite or a weight is negative.
 inline MomentSums measure(const Dataset& data, Execution execution) {
   check_dense_width(data.predictors);

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <concepts>
 #include <utility>
+#include <vector>
 
 #include "linreg/detail/data/rounding.hpp"
 #include "linreg/detail/kernels/cross_products.hpp"
@@ -136,8 +137,17 @@ class MomentSums {
     multiply_column(j, vanishing_exponent);
   }
 
+  /// Gives plain sums low words, so that all that works on double words can take them.
+  void widen() { products_ = products_.widened(); }
+
   /// Adds a row that has only column j, with this square in scaled units.
-  void add_ridge(Index j, double square) { products_.set(j, j, at<DoubleWord>(j, j) + square); }
+  void add_ridge(Index j, double square) {
+    products_.set(j, j, at<DoubleWord>(j, j) + square);
+    ridges_.resize(static_cast<std::size_t>(width()));
+    ridges_.data()[j] += square;
+  }
+  /// What `add_ridge` added. The frame must not have changed since.
+  double ridge(Index j) const { return ridges_.empty() ? 0 : ridges_.data()[j]; }
 
   /// Takes slope · (column j − its origin) out of the last target, and clears the column.
   void fix_slope(Index j, double slope) {
@@ -188,6 +198,7 @@ class MomentSums {
   WeightTally weights_;
   WordMatrix products_;
   Buffer<> epsilons_;
+  std::vector<double> ridges_;
   bool weighted_ = false;
   bool decayed_ = false;
   double drift_ = 0;

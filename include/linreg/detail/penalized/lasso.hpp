@@ -58,8 +58,11 @@ auto with_lasso_solver(const Dataset& data, const std::same_as<LassoOptions> aut
                                    relative_weights(data.weights, data.rows), options.intercept);
     return use(SparseLasso<Double>(z, shape, execution));
   }
-  if (!prefers_dual(data.rows, data.predictors))
-    return use(TallLasso<Double>({measure(data, execution), options.intercept}, shape));
+  if (!prefers_dual(data.rows, data.predictors)) {
+    const bool rough = prefers_rough_sums(data, options.intercept, execution);
+    return use(
+        TallLasso<Double>({measure_for_doubles(data, rough, execution), options.intercept}, shape));
+  }
   const StandardRows<Double> rows(data, relative_weights(data.weights, data.rows),
                                   options.intercept, execution);
   return use(WideLasso(rows, shape, execution));
@@ -119,7 +122,9 @@ PenalizedModel<Scalar> lasso_of_rows(const Dataset& data,
                                      options.intercept, all.units().y_sd(), execution);
         });
   }
-  const FoldMoments<Double> moments(data, fold_of, options.folds, execution);
+  const FoldMoments<Double> moments(data, fold_of, options.folds,
+                                    prefers_rough_sums(data, options.intercept, execution),
+                                    execution);
   TallLasso<Double> solver({moments.all, options.intercept}, shape);
   return choose_lasso<Scalar>(solver, rows, options, [&](const Vector<Double>& penalties) {
     return moments.errors(penalties, shape, options.intercept, solver.units().y_sd(), execution);

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "linreg/detail/data/fold_lists.hpp"
+#include "linreg/detail/least_squares/solve.hpp"
 #include "linreg/detail/moments/accumulator.hpp"
 #include "linreg/detail/penalized/tall_lasso.hpp"
 #include "linreg/detail/penalized/wide_lasso.hpp"
@@ -33,7 +34,7 @@ std::vector<Index> deal_folds(const Vector<Double>& weights, Index folds, std::u
 /// Adds each row to its fold's part, in one pass that gathers each fold's rows a chunk at a time.
 template <Deferred Double>
 void add_by_sorting(const Dataset& data, const std::vector<Index>& fold_of,
-                    std::vector<Accumulator>& parts, Execution execution) {
+                    std::vector<Accumulator>& parts, bool rough, Execution execution) {
   const Index count = std::ssize(parts);
   const Index width = data.width();
   constexpr Index sorted_elements = Index{1} << 22;  // 32 MB
@@ -69,7 +70,7 @@ void add_by_sorting(const Dataset& data, const std::vector<Index>& fold_of,
       const StoredColumns<Double> y(part.middle_cols(width - 1, 1), "y");
       if (part.rows > 0)
         parts[static_cast<std::size_t>(k)].merge(
-            measure({x, y, data.weights == nullptr ? nullptr : &w}, execution));
+            measure_for_doubles({x, y, data.weights == nullptr ? nullptr : &w}, rough, execution));
     }
   }
 }
@@ -94,7 +95,7 @@ struct FoldMoments {
   MomentSums all;
   std::vector<MomentSums> folds;
 
-  FoldMoments(const Dataset& data, const std::vector<Index>& fold_of, Index count,
+  FoldMoments(const Dataset& data, const std::vector<Index>& fold_of, Index count, bool rough,
               Execution execution)
       : all(data.predictors, 1) {
     check_dense_width(data.predictors);
@@ -104,7 +105,7 @@ struct FoldMoments {
     if (data.sparse_pass() != nullptr) {
       add_by_masking<Double>(data, fold_of, parts, execution);
     } else {
-      add_by_sorting<Double>(data, fold_of, parts, execution);
+      add_by_sorting<Double>(data, fold_of, parts, rough, execution);
     }
     Accumulator total(all);
     for (const Accumulator& part : parts) total.merge(part.sums());

@@ -82,6 +82,8 @@ PenalizedModel<Scalar> ridge_of_rows(const Dataset& data,
   // side.
   const bool wide = prefers_dual(options.penalty ? data.rows : data.rows / 2, data.predictors);
   if (wide) return fit_wide_ridge<Scalar>(data, options, execution);
+  if (options.penalty)
+    return {function_of<Scalar>(solve_ridge(data, *options.penalty, options), 0), *options.penalty};
   return ridge_of_moments<Scalar>(measure(data, execution), &data, options);
 }
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <span>
+#include <limits>
 #include <vector>
 
 #include "linreg/detail/data/sparse_rows.hpp"

@@ -2,6 +2,7 @@
 // High and low words lie in separate planes; the high plane alone is the matrix in doubles.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 
 #include "linreg/detail/math/double_word.hpp"
@@ -84,6 +85,13 @@ class WordMatrix {
   }
   void set(Index i, Index j, double x) { words_[i * stride_ + j] = x; }
   void set(Index i, Index j, DoubleWord x) { row(i).set(j, x); }
+
+  /// The same numbers, in double words.
+  WordMatrix widened() const {
+    WordMatrix result(rows_, cols_, true);
+    std::copy_n(words_.data(), plane_, result.words_.data());
+    return result;
+  }
 
   /// Adds the upper triangle of `other`. This matrix must hold double words.
   void add_upper(const WordMatrix& other, InstructionSet isa) {
