@@ -4,6 +4,7 @@
 #include "linreg/analysis/summary.hpp"
 
 #include "linreg/preprocessing/bias.hpp"
+#include "linreg/solvers/bounded.hpp"
 #include "linreg/solvers/fit.hpp"
 #include "linreg/solvers/lasso.hpp"
 #include "linreg/solvers/ridge.hpp"
@@ -208,6 +209,25 @@ TEST_CASE(
           penalty == chosen.penalty() ? chosen : fit_lasso(X, y, w, {.penalty = penalty});
       CHECK((model.predict(few) - precise).cwiseAbs().maxCoeff() < 1e-9);
     }
+  }
+}
+
+TEST_CASE("slopes of given signs from plain sums are those from double words") {
+  for (std::uint64_t seed = 0; seed < 8; ++seed) {
+    Random random(seed);
+    const Mat X = table_with_dummies(random, 10'000).leftCols(23);
+    const Vec y = X * random.normal(23) + random.normal(10'000);
+    Moments<double> moments(23);
+    moments.add(X, y);
+    const Vec lower = Vec::Zero(23);
+    const Vec upper = Vec::Constant(23, inf);
+    const auto precise = fit_bounded(moments, lower, upper, {.intercept = seed != 3});
+    const auto model = fit_bounded(X, y, lower, upper, {.intercept = seed != 3});
+    CAPTURE(seed);
+    CHECK(((model.coefficients().array() == 0) == (precise.coefficients().array() == 0)).all());
+    CHECK((model.coefficients() - precise.coefficients()).norm() < 1e-12);
+    CHECK(std::abs(model.intercept() - precise.intercept()) <=
+          1e-12 * std::abs(precise.intercept()));
   }
 }
 

@@ -75,9 +75,13 @@ void find_binding_bounds(Units<Double> units, const auto& gram, const Vector<Dou
 }
 
 /// Least squares on the free slopes. One that this pushes past a bound keeps the value it had.
+/// Rough sums come with the `rows` that they are of, and only with slopes that are fixed at zero.
 template <std::floating_point Real>
 Affine<Real> solve_free_slopes(MomentSums sums, std::vector<BoundedSlope> slopes, bool intercept,
-                               Execution execution) {
+                               Execution execution, const Dataset* rows = nullptr) {
+  const auto precisely = [&] {
+    return solve_free_slopes<Real>(measure(*rows, execution), slopes, intercept, execution);
+  };
   const auto slope_at = [&](Index j) -> BoundedSlope& {
     return slopes[static_cast<std::size_t>(j)];
   };
@@ -86,13 +90,18 @@ Affine<Real> solve_free_slopes(MomentSums sums, std::vector<BoundedSlope> slopes
     if (slope_at(j).fixed) sums.fix_slope(1 + j, slope_at(j).value);
   }
   for (;;) {
-    const Solution solution =
-        LeastSquares<DoubleWord>(MomentSums(sums), intercept, execution).solution();
+    const std::optional<Solution> solved =
+        rows != nullptr
+            ? solve_plainly(MomentSums(sums), *rows, {intercept}, execution)
+            : LeastSquares<DoubleWord>(MomentSums(sums), intercept, execution).solution();
+    if (!solved) return precisely();
+    const Solution& solution = *solved;
     bool settled = true;
     for (Index j = 0; j < sums.predictors(); ++j) {
       BoundedSlope& slope = slope_at(j);
       const double found = solution.slope(0, j).high;
       if (slope.fixed || (found >= slope.lower && found <= slope.upper)) continue;
+      if (rows != nullptr) return precisely();
       slope.fix(slope.value);
       sums.fix_slope(1 + j, slope.value);
       settled = false;
@@ -113,11 +122,12 @@ Affine<Real> solve_free_slopes(MomentSums sums, std::vector<BoundedSlope> slopes
 
 template <std::floating_point Scalar, Deferred Double = double>
 LinearFunction<Scalar> bounded_of_moments(const MomentSums& sums, std::vector<BoundedSlope> slopes,
-                                          bool intercept, Execution execution) {
+                                          bool intercept, Execution execution,
+                                          const Dataset* rows = nullptr) {
   const Correlations<Double> problem(sums, intercept);
   find_binding_bounds(problem.units, StoredGram<Double>{problem.of_x}, problem.with_y, slopes);
   return function_from<Scalar>(
-      solve_free_slopes<Work<Scalar>>(sums, std::move(slopes), intercept, execution));
+      solve_free_slopes<Work<Scalar>>(sums, std::move(slopes), intercept, execution, rows));
 }
 
 /// At most about as many slopes are free as there are rows, and only their moments are formed.
@@ -160,6 +170,15 @@ LinearFunction<Scalar> bounded_of_rows(const Dataset& data, std::vector<BoundedS
   check_one_target(data.y.cols);
   if (prefers_dual(data.rows, data.predictors))
     return fit_wide_bounded<Scalar>(data, std::move(slopes), intercept, execution);
+  // A slope at zero just leaves its column out, which refinement can follow.
+  const bool only_signs = std::all_of(slopes.begin(), slopes.end(), [](const BoundedSlope& slope) {
+    return (slope.lower == 0 || slope.lower == -no_bound) &&
+           (slope.upper == 0 || slope.upper == no_bound);
+  });
+  if (only_signs && prefers_rough_sums(data, intercept, execution)) {
+    if (const std::optional<MomentSums> sums = measure_roughly(data, execution))
+      return bounded_of_moments<Scalar>(*sums, std::move(slopes), intercept, execution, &data);
+  }
   return bounded_of_moments<Scalar>(measure(data, execution), std::move(slopes), intercept,
                                     execution);
 }
