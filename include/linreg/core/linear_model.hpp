@@ -91,7 +91,7 @@ class LinearModel<Scalar, Eigen::Dynamic> {
   }
   template <SparseData Sparse>
   Matrix<Scalar> predict(const Sparse& X) const {
-    return detail::with_sparse_rows(X, [this](const auto& x) { return predict_each(x); });
+    return detail::with_sparse_rows(X, [this](const auto& x) { return this->predict_each(x); });
   }
   /// A prediction for each target at one row, as in `predict({40, 3.3})`.
   RowVector<Scalar> predict(std::initializer_list<detail::Work<Scalar>> row) const {

@@ -24,10 +24,11 @@ class Product {
 
   std::string name(Index k, const InputNames& inputs) const {
     std::string name;
-    for (auto factor = factors_.rbegin(); factor != factors_.rend(); ++factor) {
-      const Index own = k % width_of(*factor);
-      k /= width_of(*factor);
-      name = concat(std::visit([&](const auto& basis) { return basis.name(own, inputs); }, *factor),
+    for (std::size_t place = factors_.size(); place-- > 0;) {
+      const auto& factor = factors_[place];
+      const Index own = k % width_of(factor);
+      k /= width_of(factor);
+      name = concat(std::visit([&](const auto& basis) { return basis.name(own, inputs); }, factor),
                     name.empty() ? "" : ":", name);
     }
     return name;

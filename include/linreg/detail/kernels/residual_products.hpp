@@ -90,7 +90,7 @@ struct ResidualKernel {
         column[k] = std::min(first + k, width - 1);
         sums[k] = {rounded(bound_of<Isa>(column[k]) * bound), P::zero()};
       }
-      const Stretches own = ahead.next(4 * group);
+      const Stretches own = ahead.next(group * effort_of(Arithmetic::two_word));
       for (Index at = 0; at < steps * P::lanes; at += P::lanes) {
         own.fetch<P::lanes>(at);
         const Words<P> residual = load_words<Isa>(r.high + at, r.low + at);

@@ -84,7 +84,8 @@ class SparseLasso {
       if (violation <= tolerance && is_optimal(tolerance)) return;
       descend(std::max(gain_per_turn * violation, tolerance / 4));
     }
-    fail("the lasso did not converge on this sparse X: give a larger penalty, or l1_ratio < 1");
+    throw NotConverged(
+        "the lasso did not converge on this sparse X: give a larger penalty, or l1_ratio < 1");
   }
 
   /// What coefficient j would be if it alone could move.

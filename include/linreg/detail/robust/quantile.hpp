@@ -228,8 +228,8 @@ inline std::vector<Index> independent_columns(const Dataset& data, bool intercep
             measure({SelectedColumns(data.x, kept), no_columns(), data.weights}, execution),
             intercept, execution)
             .solution();
-    for (auto place = found.report.dropped.rbegin(); place != found.report.dropped.rend(); ++place)
-      kept.erase(kept.begin() + *place);
+    for (Index erased = 0; const Index place : found.report.dropped)
+      kept.erase(kept.begin() + (place - erased++));
     if (static_cast<double>(found.report.rank + (intercept ? 1 : 0)) >= found.design.weights.rows)
       break;
   }
