@@ -5,6 +5,7 @@
 
 #include "memory.hpp"
 #include "peers.hpp"
+#include "tables.hpp"
 
 namespace bench {
 namespace {
@@ -122,7 +123,7 @@ void memory_section() {
   grow("`fit_quantile`",
        [](const auto& X, const Vec& y) { return linreg::fit_quantile(X, y, 0.9); });
   const auto sparse = [](Index rows) {
-    const SparseProblem made(rows, 50'000);
+    const SparseProblem made(rows, 50'000, 10);
     return cost_of([&] { return linreg::fit_iterative(made.X, made.y); });
   };
   row({"`fit_iterative`, 50,000 sparse columns", sparse(200'000), sparse(2'000'000)});

@@ -3,30 +3,10 @@
 #include <linreg/linreg.hpp>
 
 #include "peers.hpp"
+#include "tables.hpp"
 
 namespace bench {
 namespace {
-
-struct SparseProblem {
-  Eigen::SparseMatrix<double, Eigen::RowMajor> X;
-  Vec y;
-  Mat entries;
-
-  SparseProblem(Index rows, Index cols, Index per_row) : X(rows, cols), entries(per_row * rows, 3) {
-    Random random(1);
-    X.reserve(per_row * rows);
-    for (Index k = 0; k < per_row * rows; ++k) {
-      const Index i = k / per_row;
-      const Index j = (k % per_row) * (cols / per_row) + random.below(cols / per_row);
-      if (k % per_row == 0) X.startVec(i);
-      entries.row(k) << static_cast<double>(i), static_cast<double>(j),
-          X.insertBack(i, j) = random.normal();
-    }
-    X.finalize();
-    y = X * random.normal(cols);
-    y += random.normal(rows);
-  }
-};
 
 /// Every solver stops at the same relative gradient. The last column shows that the answers agree.
 void race_sparse(const char* work, const auto& X, const Vec& y) {

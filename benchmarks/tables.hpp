@@ -1,6 +1,7 @@
 // Problems like those that users have: generated ones that anyone can run, and real tables.
 #pragma once
 
+#include <Eigen/SparseCore>
 #include <filesystem>
 #include <linreg/io/table.hpp>
 #include <linreg/preprocessing/features.hpp>
@@ -41,6 +42,28 @@ inline NamedProblem realistic(Index rows, Index cols, Index dummies) {
     X.col(j) = (X.col(j).array() + random.uniform(5, 100)) * std::exp(random.uniform(-3, 3));
   return {shape(rows, cols), std::move(X), std::move(y)};
 }
+
+/// Normal entries, `per_row` in each row, which `entries` lists for the peers.
+struct SparseProblem {
+  Eigen::SparseMatrix<double, Eigen::RowMajor> X;
+  Vec y;
+  Mat entries;
+
+  SparseProblem(Index rows, Index cols, Index per_row) : X(rows, cols), entries(per_row * rows, 3) {
+    Random random(1);
+    X.reserve(per_row * rows);
+    for (Index k = 0; k < per_row * rows; ++k) {
+      const Index i = k / per_row;
+      const Index j = (k % per_row) * (cols / per_row) + random.below(cols / per_row);
+      if (k % per_row == 0) X.startVec(i);
+      entries.row(k) << static_cast<double>(i), static_cast<double>(j),
+          X.insertBack(i, j) = random.normal();
+    }
+    X.finalize();
+    y = X * random.normal(cols);
+    y += random.normal(rows);
+  }
+};
 
 /// Every column but the target and those left out, with text as dummies, on the complete rows. A
 /// column that more than 1% of the rows lack is left out too.
