@@ -6,7 +6,7 @@ find_library(GSL gsl HINTS ${LINREG_PEERS_PREFIX}/lib REQUIRED)
 find_path(GSL_INCLUDE gsl/gsl_multilarge.h HINTS ${LINREG_PEERS_PREFIX}/include REQUIRED)
 
 # A shared library with hidden symbols keeps this build of Eigen apart from the benchmark's own.
-add_library(native_peers SHARED native_peers.cpp)
+add_library(native_peers SHARED native_peers.cpp native_steps.cpp)
 set_target_properties(native_peers PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 target_compile_options(native_peers PRIVATE -O3 -march=native -DNDEBUG -w
   $<$<BOOL:${LINREG_BENCH_AVX2}>:-mno-avx512f>)

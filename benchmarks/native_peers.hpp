@@ -32,6 +32,20 @@ PEER void eigen_qr(Data data, double* theta);
 PEER void lapack_qr_of_design(Data data, double* theta);
 PEER void eigen_descent(Data data, double rate, int iterations, double* theta);
 
+enum class Step { dot, predict, loss, gradient, learn_scale, scale, add_bias, quadratic };
+
+/// What the textbook's steps work on. `pair` is the first two columns of x, stored as x is.
+template <class Scalar>
+struct StepData {
+  Index rows;
+  Index cols;
+  bool by_rows;
+  const Scalar *x, *pair, *y, *theta, *u, *v, *mean, *sd;
+};
+/// One step as a plain Eigen expression. Returns the last number of its result.
+PEER double eigen_step(Step step, const StepData<double>& data);
+PEER double eigen_step(Step step, const StepData<float>& data);
+
 struct Sparse {
   Index rows;
   Index cols;

@@ -1,5 +1,4 @@
-// The textbook's steps beside the plain Eigen expression that a user would write in the same
-// program.
+// The textbook's steps beside the plain Eigen expression that a user would write.
 #include <linreg/linreg.hpp>
 
 #include "peers.hpp"
@@ -22,15 +21,20 @@ std::vector<std::string> race_steps(Index rows, Index cols, const std::string& l
   const linreg::StandardScaler scaler(X);
   const Row mean = scaler.mean().transpose().template cast<Scalar>();
   const Row sd = scaler.scale().transpose().template cast<Scalar>();
-  const auto m = static_cast<Scalar>(rows);
+  const peers::StepData<Scalar> data{rows,        cols,        Matrix::IsRowMajor, X.data(),
+                                     pair.data(), y.data(),    theta.data(),       u.data(),
+                                     v.data(),    mean.data(), sd.data()};
   const bool large = X.size() > 1'000'000;
   const Vec source = Vec::Ones(large ? 2 * X.size() : 0);
 
   std::vector<std::string> cells{label};
   // The floor reads the input once, and fills a fresh result once.
-  const auto compare = [&](Index read, Index written, auto ours, auto plain) {
+  const auto compare = [&](Index read, Index written, peers::Step step, auto ours) {
     constexpr Index per_double = sizeof(double) / sizeof(Scalar);
-    std::vector<Contestant> contestants{native("linreg", ours), native("Eigen", plain)};
+    const auto last = [](const auto& result) { return Vec(numbers_of(result).tail(1)); };
+    std::vector<Contestant> contestants{native("linreg", ours, last), native("Eigen", [&] {
+                                          return peers::eigen_step(step, data);
+                                        })};
     if (large) {
       contestants.push_back(native("floor", [&] {
         auto fresh = linreg::detail::allocate<Vec>(written / per_double, 1);
@@ -45,39 +49,15 @@ std::vector<std::string> race_steps(Index rows, Index cols, const std::string& l
         against(results[1].seconds / results[0].seconds, 1) +
         (large ? "; " + against(results[0].seconds / results[2].seconds, 1.3, true) : ""));
   };
-  compare(X.size(), 0, [&] { return linreg::dot(u, v); }, [&] { return u.dot(v); });
-  compare(
-      X.size(), rows, [&] { return linreg::predict(X, theta); }, [&] { return Column(X * theta); });
-  compare(
-      X.size() + rows, 0, [&] { return linreg::loss(X, y, theta); },
-      [&] { return (X * theta - y).squaredNorm() / (2 * m); });
-  compare(
-      X.size() + rows, 0, [&] { return linreg::gradient(X, y, theta); },
-      [&] { return Column(X.transpose() * (X * theta - y) / m); });
-  compare(
-      X.size(), 0, [&] { return linreg::StandardScaler(X).scale()(0); },
-      [&] {
-        const Row centre = X.colwise().mean();
-        return Row(((X.rowwise() - centre).colwise().squaredNorm() / m).cwiseSqrt())(0);
-      });
-  compare(
-      X.size(), X.size(), [&] { return scaler.transform(X); },
-      [&] { return Matrix((X.rowwise() - mean).array().rowwise() / sd.array()); });
-  compare(
-      X.size(), X.size() + rows, [&] { return linreg::add_bias(X); },
-      [&] {
-        Matrix result(rows, cols + 1);
-        result << Column::Ones(rows), X;
-        return result;
-      });
-  compare(
-      2 * rows, 5 * rows, [&] { return linreg::polynomial_features(pair, 2); },
-      [&] {
-        linreg::Matrix<Scalar> result(rows, 5);
-        result << pair, pair.col(0).cwiseAbs2(), pair.col(0).cwiseProduct(pair.col(1)),
-            pair.col(1).cwiseAbs2();
-        return result;
-      });
+  using enum peers::Step;
+  compare(X.size(), 0, dot, [&] { return linreg::dot(u, v); });
+  compare(X.size(), rows, predict, [&] { return linreg::predict(X, theta); });
+  compare(X.size() + rows, 0, loss, [&] { return linreg::loss(X, y, theta); });
+  compare(X.size() + rows, 0, gradient, [&] { return linreg::gradient(X, y, theta); });
+  compare(X.size(), 0, learn_scale, [&] { return linreg::StandardScaler(X).scale()(cols - 1); });
+  compare(X.size(), X.size(), scale, [&] { return scaler.transform(X); });
+  compare(X.size(), X.size() + rows, add_bias, [&] { return linreg::add_bias(X); });
+  compare(2 * rows, 5 * rows, quadratic, [&] { return linreg::polynomial_features(pair, 2); });
   return cells;
 }
 
