@@ -168,4 +168,28 @@ TEST_CASE("past the limit on columns, the lasso is that of the columns that are 
   }
 }
 
+TEST_CASE("a sparse X that is too large for a direct fit is refused before it is made dense") {
+  Sparse X(100'000, 300'000);
+  X.insert(5, 7) = 1;
+  const Vec y = Vec::LinSpaced(X.rows(), 0, 1);
+  CHECK_THROWS_AS(fit(X, y), Error);
+  CHECK_THROWS_AS(fit_ridge(X, y), Error);
+}
+
+TEST_CASE("the sparse pass takes extreme units, and ignores a row without weight") {
+  Random random(11);
+  Mat X = mostly_zeros(random, 3000, 200, 0.01);
+  const Vec y = X * random.normal(200) + random.normal(3000);
+  Vec w = Vec::Ones(3000);
+  w(9) = 0;
+  Vec expected = fit(X, y, w).coefficients();
+  X.col(3) *= 1e300;
+  X.col(4) *= 1e-290;
+  X(9, 5) = 1e308;
+  Vec found = fit(Sparse(X.sparseView(0, 0)), y, w).coefficients();
+  found(3) *= 1e300;
+  found(4) *= 1e-290;
+  CHECK(worst_error(found, expected) < 1e-12);
+}
+
 }  // namespace linreg::test::sparse_tests

@@ -33,10 +33,13 @@ class StandardRows {
   StandardRows(const Dataset& data, const Vector<Double>& weights, bool intercept,
                Execution execution)
       : units_(data.predictors),
-        z_(allocate<Matrix<Double>>(data.rows, data.predictors + 1)),
+
         roots_((weights / weights.sum()).cwiseSqrt()),
         execution_(execution) {
     const Index p = data.predictors;
+    check_result_size(static_cast<double>(data.rows), static_cast<double>(p + 1),
+                      "a dense copy of X");
+    z_ = allocate<Matrix<Double>>(data.rows, p + 1);
 
     Index heaviest = 0;
     weights.maxCoeff(&heaviest);
