@@ -136,10 +136,10 @@ inline RegressionError error_of(const LeastSquares<double>& problem, Index colum
   const double residual = std::sqrt(std::abs(refined->residual_square));
   const MomentSums& sums = problem.prepared().sums;
   const double of_pass = residual_product_error * reach_of_origins(sums) * std::sqrt(exposure);
-  // A ridge is a multiple of a plain sum, and refinement leaves its error.
+  // A ridge is a multiple of a centred plain sum, and refinement leaves its error.
   double pull_square = 0;
   for (Index j = 1; j < column; ++j) {
-    const double pull = sums.ridge(j) * refined->coefficients.at(0, j);
+    const double pull = most_rough_inflation * sums.ridge(j) * refined->coefficients.at(0, j);
     if (pull != 0) pull_square += pull / sums.at(j, j) * pull;
   }
   return {plain_sum_error * (step + std::sqrt(pull_square)) + of_pass,

@@ -34,12 +34,16 @@ inline bool is_refinable(const LeastSquares<double>& problem, const InverseGram&
   return plain_sum_error * inverse.norm() <= fit_promise.residual_sum;
 }
 
-/// Whether a pass for these columns is cheaper than one in double words, and can settle the rank.
+/// The most columns whose refinement is cheaper than a pass in double words.
+inline Index most_refined(const Dataset& data) {
+  constexpr Index predictors_per_column = 8;
+  return 1 + data.predictors / predictors_per_column;
+}
+
+/// Whether a pass for these columns is worth its cost, and can settle the rank.
 inline bool is_worth_refining(const LeastSquares<double>& problem, const Dataset& data,
                               const std::vector<Index>& columns) {
-  constexpr Index predictors_per_column = 8;
-  if (columns.empty() || std::ssize(columns) > 1 + data.predictors / predictors_per_column)
-    return false;
+  if (columns.empty() || std::ssize(columns) > most_refined(data)) return false;
   // Plain sums take all floats to be rounded, and so may drop a column of whole ones that counts.
   if (columns.front() <= data.predictors && data.x.epsilon > double_epsilon) return false;
   return std::all_of(columns.begin(), columns.end(), [&](Index j) {

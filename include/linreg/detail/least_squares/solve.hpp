@@ -72,8 +72,8 @@ inline bool looks_easy(const Dataset& data, Goal goal, Execution execution) {
   constexpr Index most_sampled_columns = 128;  // columns are at least as hard as any few of them
   constexpr Index rows_per_sampled_row = 48;   // since a sampled row costs about five of a pass
 
-  constexpr Index least_columns_to_refine =
-      4;  // below which two passes cost more than double words
+  // With fewer columns, two passes cost more than one in double words.
+  constexpr Index least_columns_to_refine = 10;
   if (data.has_low_words() || data.rows <= data.predictors) return false;
   // The sparse pass is in double words, whose elimination costs a plain pass of this many rows.
   constexpr Index rows_per_column = 8;
@@ -91,7 +91,8 @@ inline bool looks_easy(const Dataset& data, Goal goal, Execution execution) {
   if (!sums) return false;
   const LeastSquares<double> problem(std::move(*sums), goal.intercept, execution);
   const InverseGram inverse(problem.prepared(), problem.elimination());
-  if (data.predictors >= least_columns_to_refine) return is_refinable(problem, inverse);
+  if (data.predictors >= least_columns_to_refine && data.y.cols <= most_refined(data))
+    return is_refinable(problem, inverse);
   return keeps(fit_promise, problem, inverse, problem.solution().targets);
 }
 

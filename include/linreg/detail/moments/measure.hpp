@@ -18,7 +18,8 @@ inline std::optional<Frame> guess_frame(const Dataset& data, bool double_word) {
   const Index width = data.width();
   // A few rows do where a poor origin would only cost a short second pass.
   constexpr Index short_pass = 4096;
-  const Index count = std::min<Index>(data.rows, double_word || data.rows > short_pass ? 32 : 4);
+  constexpr Index many_rows = 32;
+  const Index count = std::min(data.rows, double_word || data.rows > short_pass ? many_rows : 4);
   Buffer<256> rows(count * width);
   data.sample(count).read(0, count, rows.data());
 
@@ -50,6 +51,9 @@ inline std::optional<Frame> guess_frame(const Dataset& data, bool double_word) {
     // Double words are fastest where the shift is exact, and no shift at all always is.
     constexpr double near_zero = 3;  // deviations, which keeps within `most_inflation`
     if (double_word && std::abs(mean) < near_zero * deviation) continue;
+    // A rare dummy's sampled mean can be many times its true one, and half its deviation.
+    constexpr double rare = 0.6;
+    if (count == many_rows && std::abs(mean) < rare * deviation) continue;
     // An origin with few bits keeps the sums of short numbers, such as counts, exact.
     constexpr double keeps_four_bits = 0x1p48;
     const double coarse = deviation * keeps_four_bits;
@@ -104,7 +108,6 @@ inline std::optional<MomentSums> measure_plain(const Dataset& data, Execution ex
 /// Plain sums in the form of double words, if every origin proves to be near its mean. Centred,
 /// they are then nearly as good as doubles can be.
 inline std::optional<MomentSums> measure_roughly(const Dataset& data, Execution execution) {
-  constexpr double most_rough_inflation = 2;
   std::optional<MomentSums> sums = measure_plain(data, execution);
   if (!sums) return sums;
   for (Index j = 1; j < sums->width(); ++j) {

@@ -17,6 +17,8 @@ namespace linreg::detail {
 
 /// Sums of squares may be this many times what they would be about the mean. It costs four bits.
 inline constexpr double most_inflation = 16;
+/// The same for plain sums that are used with no error bound, where it costs two of fewer bits.
+inline constexpr double most_rough_inflation = 4;
 
 /// Squares are kept within this factor of 1, which leaves room for their products and low words.
 inline constexpr double square_range = 1e100;
