@@ -1,6 +1,5 @@
-// What the caller can tell `read_table`, and how to name columns.
-// A file needs none of it unless it is ambiguous, and then
-// the error names the option that settles it.
+// What the caller can tell `read_table`, and how to name columns. A file needs no option unless it
+// is ambiguous, and then the error names the one that settles it.
 #pragma once
 
 #include <concepts>
@@ -16,7 +15,7 @@
 
 namespace linreg {
 
-enum class DateOrder { day_first, month_first };
+enum class DateOrder { day_first, month_first, year_first };
 
 struct TableOptions {
   detail::OptionsTag tag = {};
@@ -38,6 +37,13 @@ struct TableOptions {
   std::vector<double> missing = {};
   /// Texts that do, such as "M", besides the usual ones.
   std::vector<std::string> missing_texts = {};
+  /// Texts that are levels of a category, although they usually stand for a missing value: "NA".
+  std::vector<std::string> not_missing = {};
+  /// Whether every spelling is a level of its own. Otherwise 1 and 1.0 are one level, and male
+  /// beside Male is an error.
+  bool keep_spellings = false;
+  /// Years of two digits, which need `date_order`, are among the hundred from this one on.
+  int first_year = 1969;
 };
 
 /// A column's name, in any letter case, or its position from 0.

@@ -1,6 +1,7 @@
 // Numbers and names as text, for messages and tables.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <concepts>
@@ -63,6 +64,14 @@ class TextPart {
 template <class... Parts>
 std::string concat(const Parts&... parts) {
   return join({parts...});
+}
+
+/// A user's text as a message may quote it: short, and with nothing that a terminal would act on.
+inline std::string quoted_cell(std::string_view text) {
+  std::size_t length = std::min<std::size_t>(text.size(), 60);
+  while (length > 0 && length < text.size() && (text[length] & 0xC0) == 0x80) --length;
+  return concat("\"", printable(std::string(text.substr(0, length))),
+                length < text.size() ? "...\"" : "\"");
 }
 
 }  // namespace linreg::detail

@@ -14,6 +14,12 @@ namespace detail {
 constexpr Index ceil_div(Index count, Index unit) { return (count + unit - 1) / unit; }
 constexpr Index round_up(Index count, Index unit) { return ceil_div(count, unit) * unit; }
 
+/// An element of a standard container, by a signed position.
+template <class Container>
+decltype(auto) at(Container& items, Index position) {
+  return items[static_cast<std::size_t>(position)];
+}
+
 template <class Element>
 struct Strided {
   Element* data = nullptr;

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <algorithm>
+#include <cwchar>
+#include <locale>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -27,13 +29,15 @@ struct TableFormat {
   }
 };
 
-/// A cell as a message may quote it: short, and with nothing that a terminal would act on.
-inline std::string quoted_cell(std::string_view text) {
-  std::size_t length = std::min<std::size_t>(text.size(), 60);
-  while (length > 0 && length < text.size() && (text[length] & 0xC0) == 0x80) --length;
-  return concat("\"", printable(std::string(text.substr(0, length))),
-                length < text.size() ? "...\"" : "\"");
+inline bool is_utf8(std::string_view text) {
+  using Decoder = std::codecvt<char32_t, char8_t, std::mbstate_t>;
+  const auto* const bytes = reinterpret_cast<const char8_t*>(text.data());
+  std::mbstate_t state{};
+  return std::use_facet<Decoder>(std::locale::classic())
+             .length(state, bytes, bytes + text.size(), text.size()) == std::ssize(text);
 }
+
+inline constexpr const char* save_as_utf8 = " is not UTF-8 text. Save the file as CSV in UTF-8";
 
 class FormatDetector {
  public:
@@ -63,6 +67,7 @@ class FormatDetector {
     format_.has_header = !header.empty();
     for (std::size_t j = 0; j < static_cast<std::size_t>(columns); ++j)
       format_.names.push_back(header.empty() ? concat(j) : std::string(trimmed(header[j].text())));
+    check_names();
     format_.decimal = format_.options.decimal ? DecimalMark{*format_.options.decimal, true}
                                               : likely_decimal(body);
     format_.numbers_first =
@@ -89,6 +94,12 @@ class FormatDetector {
     fail(place(first_), ", column ", j, ": with ", quoted_cell(first_.cell(j)),
          " and numbers in it, this line could be a header or data; set the option header, or "
          "skip_lines if the table starts further down");
+  }
+
+  void check_names() const {
+    const auto name = std::ranges::find_if_not(format_.names, is_utf8);
+    if (name != format_.names.end())
+      fail(place(first_), ", column ", name - format_.names.begin(), ": this name", save_as_utf8);
   }
 
   void check_not_units() const {

@@ -49,6 +49,20 @@ class ChunkReader {
     }
   }
 
+  /// Whether `rewind` will work: not on a pipe, nor once rows have been handed out.
+  bool can_rewind() const { return beginning_ != std::streampos(-1) && !started_; }
+  void rewind() {
+    if (in_->rdbuf()->pubseekpos(beginning_, std::ios::in) != beginning_)
+      fail(format_->source, "cannot go back to the start");
+    text_ = {};
+    totals_ = {};
+    line_ = 1;
+    bytes_read_ = 0;
+    at_end_ = finished_ = started_ = false;
+    start(format_->source, format_->options);
+  }
+  bool finished() const { return finished_; }
+
   Cells rest() {
     if (finished_) fail("the table has been read to its end");
     fill(expected_bytes_ + 1);
@@ -72,12 +86,21 @@ class ChunkReader {
                for (Index k = first; k < first + count; ++k) grown.get()[k * page] = 0;
              });
     char* const free = std::ranges::copy(text_, grown.get()).out;
-    in_->read(free, bytes - std::ssize(text_));
-    if (in_->bad()) fail(format_->source, "reading failed after ", bytes_read_, " bytes");
-    at_end_ = in_->eof();
-    bytes_read_ += in_->gcount();
-    text_ = {grown.get(), free + in_->gcount()};
+    const Index wanted = bytes - std::ssize(text_);
+    const Index found = read(free, wanted);
+    at_end_ = found < wanted;
+    bytes_read_ += found;
+    text_ = {grown.get(), free + found};
     bytes_ = std::move(grown);
+  }
+
+  /// From the stream's buffer, since the stream itself may be set to throw at its end.
+  Index read(char* to, Index count) const {
+    try {
+      return in_->rdbuf()->sgetn(to, count);
+    } catch (const std::exception& cause) {
+      fail(format_->source, "reading failed after ", bytes_read_, " bytes: ", cause.what());
+    }
   }
 
   void advance_to(const char* place) {
@@ -101,6 +124,8 @@ class ChunkReader {
     check_at_least(options.skip_lines, 0, "skip_lines");
     check_at_least(options.skip_rows, 0, "skip_rows");
     check_at_least(options.skip_last_rows, 0, "skip_last_rows");
+    check_at_least(options.first_year, 0, "first_year");
+    if (options.first_year > 9900) fail("first_year must be at most 9900");
     if (options.decimal && options.decimal != '.' && options.decimal != ',')
       fail("decimal must be '.' or ','");
     if (options.separator && std::string_view("\"\r\n#.+-eE0123456789").find(*options.separator) !=
@@ -111,6 +136,7 @@ class ChunkReader {
 
   void start(std::string source, TableOptions options) {
     check_options(options);
+    beginning_ = in_->rdbuf()->pubseekoff(0, std::ios::cur, std::ios::in);
     rows_to_skip_ = options.skip_rows;
     format_ = std::make_shared<TableFormat>(TableFormat{std::move(source), std::move(options)});
     constexpr Index head = Index{1} << 16;
@@ -176,6 +202,7 @@ class ChunkReader {
 
     rows_to_skip_ -= skipped;
     storage->bytes = std::move(bytes_);
+    started_ = true;
     finished_ = at_end_;
     if (!at_end_) {
       advance_to(held);
@@ -196,7 +223,9 @@ class ChunkReader {
   Index expected_bytes_ = 0;
   Index bytes_read_ = 0;
   bool at_end_ = false;
+  bool started_ = false;
   bool finished_ = false;
+  std::streampos beginning_;
 };
 
 }  // namespace linreg::detail

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "linreg/detail/base/spelling.hpp"
 #include "linreg/io/table_options.hpp"
 
 namespace linreg::detail {
@@ -32,8 +33,7 @@ inline std::string_view trimmed(std::string_view text) {
 
 /// Whether two texts differ at most in the case of ASCII letters.
 inline bool same_letters(std::string_view a, std::string_view b) {
-  const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
-  return std::ranges::equal(a, b, {}, lower, lower);
+  return std::ranges::equal(a, b, {}, lower_case, lower_case);
 }
 
 /// How many lines end within `text`. CR LF is one line end.
@@ -50,9 +50,13 @@ struct Field {
   std::string_view raw;  ///< without its quotes, but with any inner ones still doubled
   bool quoted = false;
 
-  /// With its opening quote, so that fields which are written alike have the same text.
+  /// With its quotes, so that fields which are written alike have the same text.
   std::string_view written() const {
-    return quoted ? std::string_view(raw.data() - 1, raw.size() + 1) : raw;
+    return quoted ? std::string_view(raw.data() - 1, raw.size() + 2) : raw;
+  }
+  static Field of_written(std::string_view text) {
+    const bool quoted = text.size() > 1 && text.front() == '"' && text.back() == '"';
+    return {quoted ? text.substr(1, text.size() - 2) : text, quoted};
   }
   std::string text() const {
     std::string result;

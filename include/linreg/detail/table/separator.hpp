@@ -24,7 +24,8 @@ inline bool is_value(const Field& field) {
 struct SampleRecord {
   const char* start;
   std::vector<Field> fields;
-  Index filled;  ///< fields up to the last that is not empty
+  Index filled;            ///< fields up to the last that is not empty
+  bool after_gap = false;  ///< whether an empty line or a comment comes before it
 
   std::string_view cell(Index j) const {
     return j < filled ? fields[static_cast<std::size_t>(j)].raw : "";
@@ -45,8 +46,11 @@ struct Sample {
   Sample(std::string_view text, bool whole, char candidate, bool comments) : separator(candidate) {
     Scanner scanner{text.data(), text.data() + text.size(), separator, comments};
     std::map<Index, Index> counts;
+    const char* previous_end = scanner.at;
     while (std::ssize(records) < most_records && scanner.find_record()) {
-      SampleRecord record{scanner.at, scanner.record(), 0};
+      const bool after_gap = std::any_of(previous_end, scanner.at, is_line_end);
+      SampleRecord record{scanner.at, scanner.record(), 0, after_gap};
+      previous_end = scanner.at;
       if (scanner.open_quote != nullptr || (!whole && scanner.at == scanner.end)) break;
       record.filled = std::ssize(record.fields);
       while (record.filled > 0 && record.cell(record.filled - 1).empty()) --record.filled;
@@ -122,6 +126,15 @@ struct Sample {
     ++header.filled;
   }
 
+  /// Whether all records before this one are narrower than the table, and an empty line ends them.
+  bool follows_preamble(Index i) const {
+    const auto is_narrow = [&](const SampleRecord& record) {
+      return std::ssize(record.fields) < width && !is_value(record.fields[0]);
+    };
+    return i > 0 && (*this)[i].after_gap &&
+           std::all_of(records.begin(), records.begin() + i, is_narrow);
+  }
+
   Index count_titles() const {
     // The commonest count, since a remark beside one row must not make the others look short.
     std::map<Index, Index> counts;
@@ -143,6 +156,7 @@ struct Sample {
           (width > 1 || i + 1 == size() || (*this)[i + 1].values() > 0 ||
            records.back().values() == 0))
         return i;
+      if (full && follows_preamble(i)) return i;
       if (record.values() > 0 && (full || (record.filled > 1 && record.values() == record.filled)))
         break;
     }
