@@ -6,16 +6,10 @@
 #include <cstdint>
 #include <vector>
 
-#include "linreg/core/types.hpp"
+#include "linreg/core/split.hpp"
 #include "linreg/detail/data/fold_lists.hpp"
 
 namespace linreg {
-
-/// Row numbers in rising order, ready for `X(split.train, Eigen::placeholders::all)`.
-struct Split {
-  std::vector<Index> train;
-  std::vector<Index> test;
-};
 
 struct SplitOptions {
   detail::OptionsTag tag = {};

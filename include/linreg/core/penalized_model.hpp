@@ -13,7 +13,8 @@ struct PenaltyPath {
   Vector<double> penalties;  ///< falling
   Vector<double> errors;     ///< the weighted mean squared held-out error at each, if estimated
   Vector<Scalar> intercepts;
-  Matrix<Scalar> coefficients;  ///< a column for each penalty
+  Matrix<Scalar> coefficients;          ///< a column for each penalty
+  Vector<double> standard_errors = {};  ///< of the errors; empty from moments, or from one fold
 };
 
 template <std::floating_point Scalar>

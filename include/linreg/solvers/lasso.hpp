@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "linreg/core/moments.hpp"
+#include "linreg/core/split.hpp"
 #include "linreg/detail/penalized/lasso.hpp"
 
 namespace linreg {
@@ -35,6 +36,10 @@ struct LassoOptions {
   /// The folds are those of `k_fold(rows, folds, {.seed = seed})`.
   Index folds = 5;
   std::uint64_t seed = 0;
+  /// Your own folds, in place of those.
+  std::vector<Split> splits = {};
+  /// Choose the largest penalty whose error is within one standard error of the least.
+  bool one_standard_error = false;
   std::optional<int> threads = std::nullopt;
 };
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "linreg/core/moments.hpp"
+#include "linreg/core/split.hpp"
 #include "linreg/detail/penalized/ridge.hpp"
 
 namespace linreg {
@@ -25,6 +26,10 @@ struct RidgeOptions {
   /// below them while the last is the best.
   std::vector<double> penalties = {};
   Index path_length = 50;
+  /// Your own folds, in place of leaving out one row at a time.
+  std::vector<Split> splits = {};
+  /// Choose the largest penalty whose error is within one standard error of the least.
+  bool one_standard_error = false;
   std::optional<int> threads = std::nullopt;
 };
 

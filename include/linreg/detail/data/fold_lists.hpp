@@ -36,6 +36,21 @@ Lists split_at(const std::vector<Index>& places, Index first, Index last) {
   return split;
 }
 
+template <std::same_as<Split> Fold>
+void check_splits(const std::vector<Fold>& splits, Index rows) {
+  if (splits.empty()) fail("there are no folds");
+  for (const Fold& split : splits) {
+    if (split.train.empty() || split.test.empty())
+      fail("a fold has no training rows or no test rows");
+    for (const std::vector<Index>* part : {&split.train, &split.test}) {
+      for (const Index row : *part) {
+        if (row < 0 || row >= rows)
+          fail("a fold asks for row ", row, ", but there are ", rows, " rows");
+      }
+    }
+  }
+}
+
 inline void check_folds(Index rows, Index folds, Index least_rows) {
   if (rows < least_rows)
     fail(folds, " folds need at least ", least_rows, " rows, but there are ", rows);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <concepts>
+#include <optional>
 #include <string>
 
 #include "linreg/core/penalized_model.hpp"
@@ -20,6 +21,7 @@ struct Codec<PenalizedModel<Scalar>> {
                                          {"path",
                                           {{"penalties", write_numbers(path.penalties)},
                                            {"errors", write_numbers(path.errors)},
+                                           {"standard_errors", write_numbers(path.standard_errors)},
                                            {"intercepts", write_numbers(path.intercepts)},
                                            {"coefficients", write_matrix(path.coefficients)}}}});
   }
@@ -28,11 +30,17 @@ struct Codec<PenalizedModel<Scalar>> {
     const Node path = node["path"];
     const Vector<double> penalties = path["penalties"].vector();
     const Index length = penalties.size();
+    Vector<double> standard_errors;
+    if (const std::optional<Node> found = path.find("standard_errors")) {
+      standard_errors = found->vector(std::nullopt, false);
+      found->require(standard_errors.size() == 0 || standard_errors.size() == length,
+                     "empty, or one for each penalty");
+    }
     return {
         function,
         node["penalty"].magnitude(),
         {penalties, path["errors"].vector(length, false), path["intercepts"].vector<Scalar>(length),
-         path["coefficients"].matrix<Scalar>(function.columns(), length)}};
+         path["coefficients"].matrix<Scalar>(function.columns(), length), standard_errors}};
   }
 };
 

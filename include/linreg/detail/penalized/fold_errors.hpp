@@ -1,35 +1,22 @@
-// The k-fold error of a lasso path, relative to the variance of y .
+// The held-out error of a path of penalties, relative to the variance of y, with its standard
+// error.
 //
-// Tall data is read once: each fold's moments score the fit that the others' moments give.
+// Tall data is read once: each fold's moments score the fit that the others' moments give. The
+// caller's `trace(problem, execution, score)` fits the path to a fold's training rows, and calls
+// `score(l, function)` for each penalty l.
 #pragma once
 
 #include <algorithm>
-#include <cstdint>
 #include <numeric>
 #include <utility>
 #include <vector>
 
-#include "linreg/detail/data/fold_lists.hpp"
 #include "linreg/detail/least_squares/solve.hpp"
 #include "linreg/detail/moments/accumulator.hpp"
-#include "linreg/detail/penalized/tall_lasso.hpp"
-#include "linreg/detail/penalized/wide_lasso.hpp"
+#include "linreg/detail/penalized/folds.hpp"
+#include "linreg/detail/penalized/standard_rows.hpp"
 
 namespace linreg::detail {
-
-/// Each row's fold, as `k_fold` would deal the rows of positive weight; −1 for the others.
-template <Deferred Double>
-std::vector<Index> deal_folds(const Vector<Double>& weights, Index folds, std::uint64_t seed) {
-  const Index rows = (weights.array() > 0).count();
-  check_at_least(folds, 2, "folds");
-  check_folds(rows, folds, folds);
-  const std::vector<Index> places = shuffled_places(rows, seed);
-  std::vector<Index> fold_of;
-  auto place = places.begin();
-  for (const Double weight : weights)
-    fold_of.push_back(weight > 0 ? ((*place++ + 1) * folds - 1) / rows : -1);
-  return fold_of;
-}
 
 /// Adds each row to its fold's part, in one pass that gathers each fold's rows a chunk at a time.
 template <Deferred Double>
@@ -75,113 +62,141 @@ void add_by_sorting(const Dataset& data, const std::vector<Index>& fold_of,
   }
 }
 
-/// Likewise in a pass for each fold, with no weight on the others, whose rows a sparse pass skips.
+/// The moments of the same rows under other weights.
 template <Deferred Double>
-void add_by_masking(const Dataset& data, const std::vector<Index>& fold_of,
-                    std::vector<Accumulator>& parts, Execution execution) {
-  const Vector<Double> weights = data.weights == nullptr ? Vector<Double>::Ones(data.rows).eval()
-                                                         : values_of<Double>(*data.weights);
-  const Eigen::Map<const Eigen::Array<Index, Eigen::Dynamic, 1>> folds(fold_of.data(), data.rows);
-  for (Index fold = 0; Accumulator & part : parts) {
-    const Vector<Double> own = (folds == fold++).select(weights, 0);
-    const StoredColumns<Double> own_column(view_of(own), "weights");
-    part.merge(measure({data.x, data.y, &own_column}, execution));
-  }
+MomentSums measure_under(const Vector<Double>& weights, const Dataset& data, Execution execution) {
+  const StoredColumns<Double> column(view_of(weights), "weights");
+  return measure({data.x, data.y, &column}, execution);
 }
 
-/// The moments of all the rows, and of each fold in the same frame.
+/// The weighted mean square, in units of `y_sd`, of what functions leave of some rows' y.
 template <Deferred Double>
-struct FoldMoments {
-  MomentSums all;
-  std::vector<MomentSums> folds;
+class ResidualSquares {
+ public:
+  ResidualSquares(const MomentSums& sums, Double y_sd)
+      : frame_(sums.frame()),
+        y_sd_(y_sd),
+        products_(Matrix<Double>::NullaryExpr(sums.width(), sums.width(), [&](Index i, Index j) {
+          return sums.at(i, j) / sums.at(0, 0);
+        })) {}
 
-  FoldMoments(const Dataset& data, const std::vector<Index>& fold_of, Index count, bool rough,
-              Execution execution)
-      : all(data.predictors, 1) {
-    check_dense_width(data.predictors);
-    check_result_size(static_cast<double>(count * data.width()),
-                      static_cast<double>(2 * data.width()), "the folds' moments");
-    std::vector<Accumulator> parts(static_cast<std::size_t>(count), Accumulator(all));
-    if (data.sparse_pass() != nullptr) {
-      add_by_masking<Double>(data, fold_of, parts, execution);
-    } else {
-      add_by_sorting<Double>(data, fold_of, parts, rough, execution);
+  Double operator()(const Affine<Double>& function) const {
+    const Index y = products_.rows() - 1;
+    Vector<Double> residual(y + 1);  // as a combination of the frame's columns
+    residual(0) = function.at_centre - frame_.origin[y];
+    for (Index j = 1; j < y; ++j) {
+      residual(0) += function.slopes()(j - 1) * (frame_.origin[j] - function.centre()(j - 1));
+      residual(j) = function.slopes()(j - 1) / frame_.scale[j];
     }
-    Accumulator total(all);
-    for (const Accumulator& part : parts) total.merge(part.sums());
-    all = total.sums();
-    all.set_epsilons(column_epsilons(data));
-    for (const Accumulator& part : parts) folds.emplace_back(part.sums()).adopt_frame(all.frame());
+    residual(y) = -1 / frame_.scale[y];
+    residual /= y_sd_;
+    const Vector<Double> image = products_ * residual;
+    return std::max<Double>(residual.dot(image), 0);
   }
 
-  Vector<Double> errors(const Vector<Double>& penalties, const LassoShape& shape, bool intercept,
-                        Double y_sd, Execution execution) const {
-    const Index width = all.width();
-    const Frame& frame = all.frame();
-    Matrix<Double> squares = Matrix<Double>::Zero(penalties.size(), std::ssize(folds));
-    constexpr double work_per_product = 100;  // solving, as well as scoring
-    parallel_for(
-        execution.team(squares.cols(),
-                       work_per_product * static_cast<double>(squares.size() * width * width)),
-        y_sd > 0 ? squares.cols() : 0, [&](Index k) {
-          const MomentSums& fold = folds[static_cast<std::size_t>(k)];
-          TallLasso<Double> solver(Correlations<Double>(all.without(fold), intercept), shape);
-          const Matrix<Double> products = Matrix<Double>::NullaryExpr(
-              width, width, [&](Index i, Index j) { return fold.at(i, j); });
-          Vector<Double> residual(width);  // as a combination of the frame's columns
-          for (Index l = 0; l < penalties.size(); ++l) {
-            const Affine<Double> function = solver.units().function_of(solver.solve(penalties(l)));
-            residual(0) = function.at_centre - frame.origin[width - 1];
-            for (Index j = 1; j < width - 1; ++j) {
-              residual(0) +=
-                  function.slopes()(j - 1) * (frame.origin[j] - function.centre()(j - 1));
-              residual(j) = function.slopes()(j - 1) / frame.scale[j];
-            }
-            residual(width - 1) = -1 / frame.scale[width - 1];
-            residual /= y_sd;
-            const Vector<Double> image = products * residual;
-            squares(l, k) = std::max<Double>(residual.dot(image), 0);
-          }
-        });
-    return squares.rowwise().sum() / all.at(0, 0);
-  }
+ private:
+  const Frame& frame_;
+  Double y_sd_;
+  Matrix<Double> products_;
 };
 
-/// For wide data: refits with each fold's weights at zero.
+/// The moments of all the rows, and of each fold's.
 template <Deferred Double>
-Vector<Double> errors_by_refitting(const Dataset& data, const Vector<Double>& weights,
-                                   const std::vector<Index>& fold_of, Index folds,
-                                   const Vector<Double>& penalties, const LassoShape& shape,
-                                   bool intercept, Double y_sd, Execution execution) {
+class FoldMoments {
+ public:
+  FoldMoments(const Dataset& data, const Folds<Double>& folds, bool rough, Execution execution)
+      : folds_(folds), all_(data.predictors, 1) {
+    check_dense_width(data.predictors);
+    check_result_size(static_cast<double>(folds.count() * data.width()),
+                      static_cast<double>(2 * data.width()), "the folds' moments");
+    if (!folds.partition().empty()) {
+      measure_partition(data, rough, execution);
+      return;
+    }
+    all_ = measure(data, execution);
+    for (Index k = 0; k < folds.count(); ++k) {
+      tests_.push_back(measure_under(folds.test(k), data, execution));
+      trainings_.push_back(measure_under(folds.training(k), data, execution));
+    }
+  }
+
+  const MomentSums& all() const { return all_; }
+
+  /// The problem for `trace` is the `Correlations`.
+  Matrix<Double> errors(Index penalties, bool intercept, Double y_sd, Execution execution,
+                        const auto& trace) const {
+    Matrix<Double> errors = Matrix<Double>::Zero(penalties, folds_.count());
+    constexpr double work_per_product = 100;  // solving, as well as scoring
+    const auto products = static_cast<double>(errors.size() * all_.width() * all_.width());
+    const int team = execution.team(folds_.count(), work_per_product * products);
+    parallel_for(team, y_sd > 0 ? folds_.count() : 0, [&](Index k) {
+      const ResidualSquares<Double> squares(at(tests_, k), y_sd);
+      const MomentSums training =
+          trainings_.empty() ? all_.without(at(tests_, k)) : at(trainings_, k);
+      trace(Correlations<Double>(training, intercept), one_thread(),
+            [&](Index l, const Affine<Double>& function) { errors(l, k) = squares(function); });
+    });
+    return folds_.summarize(errors);
+  }
+
+ private:
+  void measure_partition(const Dataset& data, bool rough, Execution execution) {
+    std::vector<Accumulator> parts(static_cast<std::size_t>(folds_.count()), Accumulator(all_));
+    if (data.sparse_pass() == nullptr) {
+      add_by_sorting<Double>(data, folds_.partition(), parts, rough, execution);
+    } else {  // which skips the rows without weight
+      for (Index k = 0; k < folds_.count(); ++k)
+        at(parts, k).merge(measure_under(folds_.test(k), data, execution));
+    }
+    Accumulator total(all_);
+    for (const Accumulator& part : parts) total.merge(part.sums());
+    all_ = total.sums();
+    all_.set_epsilons(column_epsilons(data));
+    for (const Accumulator& part : parts)
+      tests_.emplace_back(part.sums()).adopt_frame(all_.frame());
+  }
+
+  const Folds<Double>& folds_;
+  MomentSums all_;
+  std::vector<MomentSums> tests_;
+  std::vector<MomentSums> trainings_;  ///< empty if each is all less the test rows
+};
+
+/// For wide data: refits with each fold's weights. The problem for `trace` is the `StandardRows`.
+template <Deferred Double>
+Matrix<Double> errors_by_refitting(const Dataset& data, const Folds<Double>& folds, Index penalties,
+                                   bool intercept, Double y_sd, Execution execution,
+                                   const auto& trace) {
   // Each fold at work holds a copy of X, so they share the threads only while that is small.
   constexpr Index most_copied = Index{1} << 23;
   const Index size = data.rows * data.predictors;
-  const int team =
-      size <= most_copied ? execution.team(folds, static_cast<double>(penalties.size() * size)) : 1;
+  const int team = size <= most_copied
+                       ? execution.team(folds.count(), static_cast<double>(penalties * size))
+                       : 1;
   if (team > 1) execution.threads = 1;
-  Matrix<Double> errors = Matrix<Double>::Zero(penalties.size(), folds);
-  parallel_for(team, y_sd > 0 ? folds : 0, [&](Index fold) {
-    Vector<Double> training = weights;
-    Matrix<Double> held(data.width(), std::count(fold_of.begin(), fold_of.end(), fold));
+  Matrix<Double> errors = Matrix<Double>::Zero(penalties, folds.count());
+  parallel_for(team, y_sd > 0 ? folds.count() : 0, [&](Index fold) {
+    const Vector<Double> test = folds.test(fold);
+    Matrix<Double> held(data.width(), (test.array() > 0).count());  // a column for each row
     for (Index i = 0, k = 0; i < data.rows; ++i) {
-      if (fold_of[static_cast<std::size_t>(i)] != fold) continue;
+      if (test(i) == 0) continue;
       data.read(i, 1, &held(0, k));
-      held(0, k++) = std::exchange(training(i), 0);
+      held(0, k++) = test(i);
     }
-    const StandardRows<Double> rows(data, training, intercept, execution);
-    WideLasso solver(rows, shape, execution);
-    held.bottomRows(data.width() - 1).colwise() -= solver.units().centre;
+    held.row(0) /= test.sum();
+    StandardRows<Double> rows(data, folds.training(fold), intercept, execution);
+    const Double y_centre = rows.units().centre(data.predictors);
+    held.bottomRows(data.width() - 1).colwise() -= rows.units().centre;
     const Matrix<Double> held_x = held.middleRows(1, data.predictors).transpose();
-    for (Index l = 0; l < penalties.size(); ++l) {
-      const Affine<Double> function = solver.units().function_of(solver.solve(penalties(l)));
-      RowVector<Double> residual = held.row(data.width() - 1).array() -
-                                   (function.at_centre - solver.units().centre(data.predictors));
+    trace(std::move(rows), execution, [&](Index l, const Affine<Double>& function) {
+      RowVector<Double> residual =
+          held.row(data.width() - 1).array() - (function.at_centre - y_centre);
       subtract_sparse_product(execution.isa, view_of(held_x), function.slopes().data(),
                               residual.data());
       errors(l, fold) = (residual / y_sd).cwiseAbs2().dot(held.row(0));
-    }
+    });
   });
-  return errors.rowwise().sum() / weights.sum();
+  return folds.summarize(errors);
 }
 
 }  // namespace linreg::detail

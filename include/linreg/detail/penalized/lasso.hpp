@@ -7,9 +7,11 @@
 
 #include "linreg/core/moments.hpp"
 #include "linreg/detail/least_squares/dual.hpp"
-#include "linreg/detail/penalized/lasso_folds.hpp"
+#include "linreg/detail/penalized/fold_errors.hpp"
 #include "linreg/detail/penalized/path.hpp"
 #include "linreg/detail/penalized/sparse_lasso.hpp"
+#include "linreg/detail/penalized/tall_lasso.hpp"
+#include "linreg/detail/penalized/wide_lasso.hpp"
 
 namespace linreg {
 struct LassoOptions;
@@ -73,6 +75,12 @@ PenalizedModel<Scalar> lasso_at(auto&& solver, double penalty) {
   return {function_from<Scalar>(solver.units().function_of(solver.solve(penalty))), penalty};
 }
 
+template <Deferred Double>
+void score_path(auto&& solver, const Vector<Double>& penalties, const auto& score) {
+  for (Index l = 0; l < penalties.size(); ++l)
+    score(l, solver.units().function_of(solver.solve(penalties(l))));
+}
+
 /// `errors_of(penalties)` scores the path, with solvers of its own.
 template <std::floating_point Scalar, Deferred Double = double>
 PenalizedModel<Scalar> choose_lasso(auto&& solver, double rows,
@@ -100,35 +108,45 @@ PenalizedModel<Scalar> lasso_of_rows(const Dataset& data,
   const LassoShape shape = checked_shape(options, data.predictors);
   check_one_target(data.y.cols);
   const Execution execution = execution_with(options.threads);
-  const Vector<Double> weights = relative_weights<Double>(data.weights, data.rows);
-  const std::vector<Index> fold_of = deal_folds(weights, options.folds, options.seed);
-  const auto rows = static_cast<double>((weights.array() > 0).count());
+  Vector<Double> weights = relative_weights<Double>(data.weights, data.rows);
+  const Folds<Double> folds = options.splits.empty()
+                                  ? Folds<Double>(std::move(weights), options.folds, options.seed)
+                                  : Folds<Double>(std::move(weights), options.splits);
+  const auto rows = static_cast<double>(folds.rows());
 
   if (needs_sparse_lasso(data)) {
     const SparseRows<double> columns = data.sparse_pass()->by_columns();
-    const SparseStandard<Double> all(columns, data, weights, options.intercept);
+    const SparseStandard<Double> all(columns, data, folds.weights(), options.intercept);
+    const auto errors_of = [&](const Vector<Double>& penalties) {
+      return sparse_fold_errors(columns, data, folds, penalties, shape, options.intercept,
+                                all.units().y_sd(), execution);
+    };
     return choose_lasso<Scalar>(SparseLasso<Double>(all, shape, execution), rows, options,
-                                [&](const Vector<Double>& penalties) {
-                                  return sparse_fold_errors(
-                                      columns, data, weights, fold_of, options.folds, penalties,
-                                      shape, options.intercept, all.units().y_sd(), execution);
-                                });
+                                errors_of);
   }
   if (prefers_dual(data.rows, data.predictors)) {
-    const StandardRows<Double> all(data, weights, options.intercept, execution);
-    return choose_lasso<Scalar>(
-        WideLasso(all, shape, execution), rows, options, [&](const Vector<Double>& penalties) {
-          return errors_by_refitting(data, weights, fold_of, options.folds, penalties, shape,
-                                     options.intercept, all.units().y_sd(), execution);
-        });
+    const StandardRows<Double> all(data, folds.weights(), options.intercept, execution);
+    const auto errors_of = [&](const Vector<Double>& penalties) {
+      const auto trace = [&](const StandardRows<Double>& training, Execution own,
+                             const auto& score) {
+        score_path(WideLasso(training, shape, own), penalties, score);
+      };
+      return errors_by_refitting(data, folds, penalties.size(), options.intercept,
+                                 all.units().y_sd(), execution, trace);
+    };
+    return choose_lasso<Scalar>(WideLasso(all, shape, execution), rows, options, errors_of);
   }
-  const FoldMoments<Double> moments(data, fold_of, options.folds,
-                                    prefers_rough_sums(data, options.intercept, execution),
-                                    execution);
-  TallLasso<Double> solver({moments.all, options.intercept}, shape);
-  return choose_lasso<Scalar>(solver, rows, options, [&](const Vector<Double>& penalties) {
-    return moments.errors(penalties, shape, options.intercept, solver.units().y_sd(), execution);
-  });
+  const bool rough = prefers_rough_sums(data, options.intercept, execution);
+  const FoldMoments<Double> moments(data, folds, rough, execution);
+  TallLasso<Double> solver({moments.all(), options.intercept}, shape);
+  const auto errors_of = [&](const Vector<Double>& penalties) {
+    const auto trace = [&](Correlations<Double> training, Execution, const auto& score) {
+      score_path(TallLasso<Double>(std::move(training), shape), penalties, score);
+    };
+    return moments.errors(penalties.size(), options.intercept, solver.units().y_sd(), execution,
+                          trace);
+  };
+  return choose_lasso<Scalar>(solver, rows, options, errors_of);
 }
 
 template <std::floating_point Scalar, Deferred Double = double>
@@ -136,7 +154,7 @@ PenalizedModel<Scalar> lasso_of_moments(const MomentSums& sums,
                                         const std::same_as<LassoOptions> auto& options) {
   TallLasso<Double> solver({sums, options.intercept}, checked_shape(options, sums.predictors()));
   if (options.penalty) return lasso_at<Scalar>(solver, *options.penalty);
-  check_countable(sums.decayed());
+  check_choice_from_moments(options, sums.decayed());
   const Execution execution = execution_with(options.threads);
   TallLasso<Double> scout = solver;
   return choose_lasso<Scalar>(

@@ -29,6 +29,7 @@ template <std::floating_point Scalar, Deferred Double>
 PenalizedModel<Scalar> chosen_model(LinearFunction<Scalar> function, PenaltyPath<Scalar> path,
                                     const PenaltyChoice<Double>& choice, double y_sd) {
   path.errors = choice.errors * y_sd * y_sd;
+  path.standard_errors = choice.standard_errors * y_sd * y_sd;
   return {std::move(function), choice.penalties(choice.best), std::move(path)};
 }
 

@@ -29,7 +29,9 @@ void check_penalties(const PathOptions auto& options) {
     fail("a path is limited to ", longest_path, " penalties");
 }
 
-inline void check_countable(bool decayed) {
+void check_choice_from_moments(const PathOptions auto& options, bool decayed) {
+  if (options.one_standard_error || !options.splits.empty())
+    fail("one_standard_error and splits need the rows, which moments do not keep");
   if (decayed)
     fail("moments that have decayed have no count of rows to choose a penalty by; give one");
 }
@@ -64,6 +66,7 @@ template <Deferred Double = double>
 struct PenaltyChoice {
   Vector<Double> penalties;
   Vector<Double> errors;
+  Vector<Double> standard_errors = {};  ///< empty if they are not known
   Index best = 0;
 };
 
@@ -78,7 +81,18 @@ Index best_of(const Vector<Double>& errors, double resolution) {
   return best;
 }
 
-/// Scores the grid by `errors_of(penalties)`. A grid of our own goes on while its end is the best.
+/// The largest penalty whose error is within one standard error of the least (Breiman's rule).
+template <Deferred Double>
+Index simplest_of(const PenaltyChoice<Double>& choice) {
+  if (choice.standard_errors.size() == 0) fail("one_standard_error needs at least 2 folds");
+  const Double most = choice.errors(choice.best) + choice.standard_errors(choice.best);
+  Index simplest = 0;
+  while (simplest < choice.best && choice.errors(simplest) > most) ++simplest;
+  return simplest;
+}
+
+/// Scores the grid by `errors_of(penalties)`, whose second column, if any, holds standard errors.
+/// A grid of our own goes on while its end is the best.
 template <Deferred Double = double>
 PenaltyChoice<Double> choose_penalty(const PathOptions auto& options, const PenaltyRange& range,
                                      double resolution, const auto& errors_of) {
@@ -88,9 +102,19 @@ PenaltyChoice<Double> choose_penalty(const PathOptions auto& options, const Pena
   constexpr double furthest = 1e-12;     // past this share, a penalty is lost in rounding
   constexpr double least_effect = 0.03;  // of the residual SD, which is 0.1% of the error
 
-  PenaltyChoice<Double> choice{penalty_grid<Double>(options, range), {}};
-  choice.errors = errors_of(choice.penalties);
-  choice.best = best_of(choice.errors, resolution);
+  PenaltyChoice<Double> choice;
+  const auto try_more = [&](const Vector<Double>& penalties) {
+    const auto append = [](Vector<Double>& all, const Vector<Double>& more) {
+      all.conservativeResize(all.size() + more.size());
+      all.tail(more.size()) = more;
+    };
+    const Matrix<Double> found = errors_of(penalties);
+    append(choice.penalties, penalties);
+    append(choice.errors, found.col(0));
+    if (found.cols() > 1) append(choice.standard_errors, found.col(1));
+    choice.best = best_of(choice.errors, resolution);
+  };
+  try_more(penalty_grid<Double>(options, range));
   while (options.penalties.empty()) {
     const Index count = choice.penalties.size();
     const double last = choice.penalties(count - 1);
@@ -99,15 +123,11 @@ PenaltyChoice<Double> choose_penalty(const PathOptions auto& options, const Pena
         choice.best == count - 1 || last / range.last_entry > least_effect * residual_sd;
     if (!unfinished || last < furthest * std::min(range.lowest, range.last_entry)) break;
     if (count + extension > longest_path) break;
-    const Vector<Double> more = Vector<Double>::NullaryExpr(extension, [&](Index k) {
+    try_more(Vector<Double>::NullaryExpr(extension, [&](Index k) {
       return last * std::pow(10, -static_cast<double>(k + 1) / steps_per_decade);
-    });
-    choice.penalties.conservativeResize(count + extension);
-    choice.errors.conservativeResize(count + extension);
-    choice.penalties.tail(extension) = more;
-    choice.errors.tail(extension) = errors_of(more);
-    choice.best = best_of(choice.errors, resolution);
+    }));
   }
+  if (options.one_standard_error) choice.best = simplest_of(choice);
   return choice;
 }
 

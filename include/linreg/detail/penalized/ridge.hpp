@@ -2,9 +2,11 @@
 #pragma once
 
 #include <concepts>
+#include <type_traits>
 #include <utility>
 
 #include "linreg/detail/least_squares/solve.hpp"
+#include "linreg/detail/penalized/fold_errors.hpp"
 #include "linreg/detail/penalized/path.hpp"
 #include "linreg/detail/penalized/ridge_solution.hpp"
 #include "linreg/detail/penalized/ridge_spectrum.hpp"
@@ -31,6 +33,26 @@ PenalizedModel<Scalar> choose_ridge(const auto& spectrum,
                       units.y_sd());
 }
 
+/// The errors of a path on the caller's folds.
+template <Deferred Double>
+Matrix<Double> ridge_fold_errors(const Dataset& data, const Vector<Double>& penalties, Double y_sd,
+                                 bool wide, const std::same_as<RidgeOptions> auto& options) {
+  const Execution execution = execution_with(options.threads);
+  const Folds<Double> folds(relative_weights<Double>(data.weights, data.rows), options.splits);
+  const auto trace = [&]<class Problem>(Problem training, Execution own, const auto& score) {
+    using Spectrum = std::conditional_t<std::same_as<Problem, StandardRows<Double>>,
+                                        RowSpectrum<Double>, ColumnSpectrum<Double>>;
+    const Spectrum spectrum(std::move(training), options.intercept, options.standardize, own);
+    const Matrix<Double> betas = spectrum.coefficients(penalties);
+    for (Index l = 0; l < betas.cols(); ++l) score(l, spectrum.units().function_of(betas.col(l)));
+  };
+  if (wide)
+    return errors_by_refitting(data, folds, penalties.size(), options.intercept, y_sd, execution,
+                               trace);
+  return FoldMoments<Double>(data, folds, false, execution)
+      .errors(penalties.size(), options.intercept, y_sd, execution, trace);
+}
+
 template <std::floating_point Scalar, Deferred Double = double>
 PenalizedModel<Scalar> fit_wide_ridge(const Dataset& data,
                                       const std::same_as<RidgeOptions> auto& options,
@@ -44,7 +66,8 @@ PenalizedModel<Scalar> fit_wide_ridge(const Dataset& data,
   };
   if (options.penalty) return {function_at(*options.penalty), *options.penalty};
   const auto errors_of = [&](const Vector<Double>& penalties) {
-    return spectrum.leave_one_out_errors(penalties);
+    if (options.splits.empty()) return spectrum.leave_one_out_errors(penalties);
+    return ridge_fold_errors(data, penalties, spectrum.units().y_sd(), true, options);
   };
   return choose_ridge<Scalar>(spectrum, options, residual_error_resolution, errors_of, function_at);
 }
@@ -58,15 +81,17 @@ PenalizedModel<Scalar> ridge_of_moments(const MomentSums& sums, const Dataset* d
     return function_of<Scalar>(solve_ridge(sums, penalty, options), 0);
   };
   if (options.penalty) return {function_at(*options.penalty), *options.penalty};
-  check_countable(sums.decayed());
+  if (data == nullptr) check_choice_from_moments(options, sums.decayed());
   const ColumnSpectrum<Double> spectrum({sums, options.intercept}, options.intercept,
                                         options.standardize, execution_with(options.threads));
-  const auto errors_of = [&](const Vector<Double>& penalties) {
-    return data == nullptr ? spectrum.generalized_errors(penalties, sums.weights().rows)
-                           : spectrum.leave_one_out_errors(penalties, *data, sums.total_weight());
+  const auto errors_of = [&](const Vector<Double>& penalties) -> Matrix<Double> {
+    if (data == nullptr) return spectrum.generalized_errors(penalties, sums.weights().rows);
+    if (options.splits.empty()) return spectrum.leave_one_out_errors(penalties, *data, sums);
+    return ridge_fold_errors(*data, penalties, spectrum.units().y_sd(), false, options);
   };
+  const bool from_residuals = data != nullptr && options.splits.empty();
   return choose_ridge<Scalar>(spectrum, options,
-                              data == nullptr ? moment_error_resolution : residual_error_resolution,
+                              from_residuals ? residual_error_resolution : moment_error_resolution,
                               errors_of, function_at);
 }
 

@@ -92,9 +92,39 @@ void zero_exact_rows(auto&& residual, auto&& rest, const auto& noise) {
   }
 }
 
-double held_out_squares(const auto& residual, const auto& rest) {
-  return (residual / rest.max(std::numeric_limits<double>::min())).square().sum();
-}
+/// Sums over rows of their held-out squared errors t, each times its share s of the weight.
+template <Deferred Double>
+struct HeldOut {
+  Eigen::ArrayX<Double> sum;       ///< Σ t, for each penalty
+  Eigen::ArrayX<Double> squares;   ///< Σ t²
+  Eigen::ArrayX<Double> products;  ///< Σ t·s
+  Double share_squares = 0;        ///< Σ s²
+
+  explicit HeldOut(Index penalties = 0)
+      : sum(Eigen::ArrayX<Double>::Zero(penalties)), squares(sum), products(sum) {}
+
+  /// Overwrites `residual`. `rest` is 1 − the leverage.
+  void add(Index l, auto&& residual, const auto& rest, const auto& shares) {
+    residual = (residual / rest.max(std::numeric_limits<double>::min())).square();
+    sum(l) += residual.sum();
+    squares(l) += residual.square().sum();
+    products(l) += (residual * shares).sum();
+  }
+  void operator+=(const HeldOut& other) {
+    sum += other.sum;
+    squares += other.squares;
+    products += other.products;
+    share_squares += other.share_squares;
+  }
+
+  /// Each mean, and beside it its standard error, from Σ (t − s·mean)².
+  Matrix<Double> errors(double rows) const {
+    const Eigen::ArrayX<Double> scatter = squares - sum * (2 * products - sum * share_squares);
+    Matrix<Double> result(sum.size(), 2);
+    result << sum, (scatter.max(0) * rows / std::max(rows - 1, 1.0)).sqrt();
+    return result;
+  }
+};
 
 /// From the columns' correlations.
 template <Deferred Double = double>
@@ -135,8 +165,8 @@ class ColumnSpectrum {
   }
 
   /// One pass over the rows serves all the penalties.
-  Vector<Double> leave_one_out_errors(const Vector<Double>& penalties, const Dataset& data,
-                                      double total_weight) const {
+  Matrix<Double> leave_one_out_errors(const Vector<Double>& penalties, const Dataset& data,
+                                      const MomentSums& sums) const {
     const Index count = penalties.size();
     // The factors of a row's coordinates and of their squares: for each penalty, for least squares,
     // and for the noise.
@@ -145,13 +175,12 @@ class ColumnSpectrum {
         spectrum_.leverage_noise();
     const Matrix<Double> of_coordinates = effects_.asDiagonal() * of_squares;
 
-    const double unit = 1 / std::sqrt(total_weight);
+    const double unit = 1 / std::sqrt(sums.total_weight());
     const double y_unit = units_.y_sd() == 0 ? 0 : unit / units_.y_sd();
     const Matrix<Double> map = coordinate_map(unit);
     const Affine<Double> mean = units_.function_of(Vector<Double>::Zero(units_.predictors()));
-    return for_projected(Projection(data, mean, map, execution_), [&](auto& rows, Index start,
-                                                                      Index length) {
-      Vector<Double> errors = Vector<Double>::Zero(count);
+    const auto score_rows = [&](auto& rows, Index start, Index length) {
+      HeldOut<Double> errors(count);
       Matrix<Double> linear(Projection::block, count + 1);
       Matrix<Double> quadratic(Projection::block, count + 2);
       rows.for_blocks(start, length, [&](Index) {
@@ -167,13 +196,18 @@ class ColumnSpectrum {
         auto residual = strip(linear, count);
         auto rest = strip(quadratic, count);
         residual = rows.y() * y_unit - residual;
-        rest = 1 - rest - (intercept_ ? 1 : 0) * (rows.root_weight() * unit).square();
+        auto shares = rows.y();  // whose own values are done with
+        shares = (rows.root_weight() * unit).square();
+        rest = 1 - rest - (intercept_ ? 1 : 0) * shares;
+        errors.share_squares += shares.square().sum();
         zero_exact_rows(residual, rest, strip(quadratic, count + 1));
         for (Index l = 0; l < count; ++l)
-          errors(l) += held_out_squares(residual + strip(linear, l), rest + strip(quadratic, l));
+          errors.add(l, strip(linear, l) += residual, rest + strip(quadratic, l), shares);
       });
       return errors;
-    });
+    };
+    return for_projected(Projection(data, mean, map, execution_), score_rows)
+        .errors(sums.weights().rows);
   }
 
  private:
@@ -231,7 +265,7 @@ class RowSpectrum {
            matrix_product(rows_.x().transposed(), view_of(dual), execution_);
   }
 
-  Vector<Double> leave_one_out_errors(const Vector<Double>& penalties) const {
+  Matrix<Double> leave_one_out_errors(const Vector<Double>& penalties) const {
     const Matrix<Double>& u = spectrum_.vectors;
     const Matrix<Double> squares = u.cwiseAbs2();
     Vector<Double> residual = rows_.y() - u * effects_;
@@ -241,10 +275,15 @@ class RowSpectrum {
         squares * spectrum_.leverage_noise().cwiseProduct(spectrum_.values);
     zero_exact_rows(residual, rest, noise);
     const Matrix<Double> lost = spectrum_.values.asDiagonal() * spectrum_.shrinkage(penalties);
-    return Vector<Double>::NullaryExpr(penalties.size(), [&](Index l) {
-      return held_out_squares((residual + u * effects_.cwiseProduct(lost.col(l))).eval().array(),
-                              (rest + squares * lost.col(l)).eval().array());
-    });
+    const Eigen::ArrayX<Double> shares = rows_.roots().cwiseAbs2();
+    HeldOut<Double> errors(penalties.size());
+    errors.share_squares = shares.square().sum();
+    for (Index l = 0; l < penalties.size(); ++l) {
+      Eigen::ArrayX<Double> own_residual = residual + u * effects_.cwiseProduct(lost.col(l));
+      const Eigen::ArrayX<Double> own_rest = rest + squares * lost.col(l);
+      errors.add(l, own_residual, own_rest, shares);
+    }
+    return errors.errors(static_cast<double>((shares > 0).count()));
   }
 
  private:

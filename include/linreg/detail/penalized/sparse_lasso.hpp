@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "linreg/detail/penalized/folds.hpp"
 #include "linreg/detail/penalized/net_weights.hpp"
 #include "linreg/detail/penalized/sparse_standard.hpp"
 
@@ -229,18 +230,17 @@ class SparseLasso {
   Vector<Double> last_beta_;  ///< at `before_previous_`
 };
 
-/// The weighted mean square of held-out residuals, in units of `y_sd`, at each penalty.
+/// As `errors_by_refitting`.
 template <Deferred Double>
-Vector<Double> sparse_fold_errors(const SparseRows<double>& columns, const Dataset& data,
-                                  const Vector<Double>& weights, const std::vector<Index>& fold_of,
-                                  Index folds, const Vector<Double>& penalties,
+Matrix<Double> sparse_fold_errors(const SparseRows<double>& columns, const Dataset& data,
+                                  const Folds<Double>& folds, const Vector<Double>& penalties,
                                   const LassoShape& shape, bool intercept, Double y_sd,
                                   Execution execution) {
-  const Eigen::Map<const Eigen::Array<Index, Eigen::Dynamic, 1>> fold(fold_of.data(), data.rows);
   const Vector<Double> y = values_of<Double>(data.y);
-  Vector<Double> errors = Vector<Double>::Zero(penalties.size());
-  for (Index held = 0; held < folds && y_sd > 0; ++held) {
-    const SparseStandard<Double> z(columns, data, (fold == held).select(0, weights), intercept);
+  Matrix<Double> errors = Matrix<Double>::Zero(penalties.size(), folds.count());
+  for (Index fold = 0; fold < folds.count() && y_sd > 0; ++fold) {
+    const Vector<Double> test = folds.test(fold);
+    const SparseStandard<Double> z(columns, data, folds.training(fold), intercept);
     SparseLasso<Double> solver(z, shape, execution);
     for (Index l = 0; l < penalties.size(); ++l) {
       const Affine<Double> function = z.units().function_of(solver.solve(penalties(l)));
@@ -250,10 +250,11 @@ Vector<Double> sparse_fold_errors(const SparseRows<double>& columns, const Datas
         if (slope == 0) continue;
         for (const auto& entry : columns.row(j)) residual(entry.col) -= slope * entry.value;
       }
-      errors(l) += (fold == held).select(residual / y_sd, 0).cwiseAbs2().dot(weights);
+      errors(l, fold) =
+          (test.array() > 0).select(residual / y_sd, 0).cwiseAbs2().dot(test) / test.sum();
     }
   }
-  return errors / weights.sum();
+  return folds.summarize(errors);
 }
 
 }  // namespace linreg::detail
