@@ -1,4 +1,5 @@
 #include "linreg/analysis/folds.hpp"
+#include "linreg/linreg.hpp"
 #include "support/catch.hpp"
 #include "support/data.hpp"
 
@@ -37,6 +38,17 @@ TEST_CASE("time-series folds never train on the future") {
 TEST_CASE("folds whose lists would fill the memory are refused at once") {
   check_throws([] { k_fold(40'000, 40'000); }, {"limit"});
   check_throws([] { time_series_folds(40'000, 39'999); }, {"limit"});
+}
+
+TEST_CASE("an error within a fold names the caller's row") {
+  Vec level = Vec::Zero(20);
+  level.head(8).setOnes();
+  level(17) = 2;
+  const auto by_level = [](const Mat& X, const Vec& y) {
+    const Features features(X, {one_hot(0)});
+    return Pipeline(features, fit(features.transform(X), y));
+  };
+  check_throws([&] { cross_validate(level, ramp(20), k_fold(20, 4), by_level); }, {"row 17 has"});
 }
 
 }  // namespace linreg::test::folds_tests

@@ -25,7 +25,7 @@ CrossValidation cross_validate(const XData& X, const YData& y, const std::vector
   using Scalar = ScalarOf<XData, YData>;
   const auto x = detail::read_columns<Scalar>(X);
   const auto targets = detail::read_vector<Scalar>(y, "y");
-  return detail::score_folds<Scalar>(x, targets, {}, folds, [&](const std::vector<Index>& rows) {
+  return detail::refit_folds<Scalar>(x, targets, {}, folds, [&](const std::vector<Index>& rows) {
     return fit(detail::take_rows<Matrix<Scalar>>(x, rows, detail::default_execution()),
                detail::take_rows<Vector<Scalar>>(targets, rows, detail::default_execution()));
   });
@@ -39,7 +39,7 @@ CrossValidation cross_validate(const XData& X, const YData& y, const WData& weig
   const auto x = detail::read_columns<Scalar>(X);
   const auto targets = detail::read_vector<Scalar>(y, "y");
   const auto w = detail::read_vector<Scalar>(weights, "weights");
-  return detail::score_folds<Scalar>(x, targets, w, folds, [&](const std::vector<Index>& rows) {
+  return detail::refit_folds<Scalar>(x, targets, w, folds, [&](const std::vector<Index>& rows) {
     return fit(detail::take_rows<Matrix<Scalar>>(x, rows, detail::default_execution()),
                detail::take_rows<Vector<Scalar>>(targets, rows, detail::default_execution()),
                detail::take_rows<Vector<Scalar>>(w, rows, detail::default_execution()));

@@ -29,7 +29,7 @@ inline void check_columns(Index cols, const char* name, Index expected) {
 
 [[noreturn]] inline void fail_on_value(double value, const char* name, Index row, Index col) {
   const char* const what = is_nan(value) ? "NaN" : "infinite (or beyond the range of double)";
-  fail(name, " is ", what, " at row ", row, ", column ", col);
+  throw RowError(concat(name, " is ", what, " at "), row, concat(", column ", col));
 }
 
 template <std::floating_point Scalar>
@@ -56,7 +56,8 @@ template <std::floating_point Scalar, class Result>
   for (Index i = 0; i < result.rows; ++i) {
     for (Index j = 0; j < result.cols; ++j) {
       if (!is_finite(result(i, j)))
-        fail(what, " overflows at row ", i, ", column ", j, "; rescale ", name);
+        throw RowError(concat(what, " overflows at "), i,
+                       concat(", column ", j, "; rescale ", name));
     }
   }
 }
@@ -69,7 +70,7 @@ inline void check_parameters(Index rows, Index cols, Index parameters, const cha
 
 inline void check_weight(double weight, Index row) {
   if (!is_finite(weight)) fail_on_value(weight, "weights", row, 0);
-  if (weight < 0) fail("weights must not be negative, but row ", row, " is ", weight);
+  if (weight < 0) throw RowError("weights must not be negative, but ", row, concat(" is ", weight));
 }
 
 inline void check_shapes(const Dataset& data) {

@@ -39,9 +39,11 @@ struct OneHot {
     for (const double x : values) {
       const Index level = levels.find(x);
       if (level < 0) {
-        fail("row ", rows.first + i, " has ", name_at(rows.names, column), " = ",
-             has_codes() && is_code(x) ? labels[static_cast<std::size_t>(x)] : number_text(x),
-             ", a category that the training rows did not have");
+        const std::string shown =
+            has_codes() && is_code(x) ? labels[static_cast<std::size_t>(x)] : number_text(x);
+        throw RowError("", rows.first + i,
+                       concat(" has ", name_at(rows.names, column), " = ", shown,
+                              ", a category that the training rows did not have"));
       }
       if (level > 0) out(i, level - 1) = 1;
       ++i;

@@ -102,8 +102,8 @@ struct Recipe {
   void check_overflow(const Matrix<Scalar>& block, Index first, Index column) const {
     for (Index k = 0; k < block.size(); ++k) {
       if (is_finite(block(k))) continue;
-      fail("the feature ", names[static_cast<std::size_t>(column + k / block.rows())],
-           " overflows at row ", first + k % block.rows());
+      throw RowError(concat("the feature ", at(names, column + k / block.rows()), " overflows at "),
+                     first + k % block.rows(), "");
     }
   }
 };
