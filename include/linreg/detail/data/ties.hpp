@@ -2,6 +2,8 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
+#include <cstdint>
 #include <utility>
 #include <vector>
 
@@ -34,8 +36,25 @@ bool merge_ties(std::vector<Double>& sorted, Resolution resolution) {
   return merge_ties(sorted, resolution, [](Double& x) -> Double& { return x; });
 }
 
+/// Takes out most repeats, so that a column with few values is quick to sort.
+template <Deferred Double>
+void thin_out(std::vector<Double>& values) {
+  constexpr int slot_bits = 15;
+  constexpr std::uint64_t golden_ratio = 0x9E37'79B9'7F4A'7C15;  // Knuth's multiplicative hash
+  if (values.size() < std::size_t{1} << (slot_bits - 3)) return;
+  std::vector<Double> last_seen(std::size_t{1} << slot_bits, values[0]);
+  auto kept = values.begin() + 1;
+  for (const Double value : values) {
+    const auto bits = std::bit_cast<std::uint64_t>(value);
+    Double& slot = last_seen[(bits ^ bits >> 32) * golden_ratio >> (64 - slot_bits)];
+    if (std::exchange(slot, value) != value) *kept++ = value;
+  }
+  values.erase(kept, values.end());
+}
+
 template <Deferred Double>
 std::vector<Double> distinct(std::vector<Double> values) {
+  thin_out(values);
   std::sort(values.begin(), values.end());
   values.erase(std::unique(values.begin(), values.end()), values.end());
   return values;
