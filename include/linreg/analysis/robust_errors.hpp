@@ -34,7 +34,16 @@ struct Clustered {
     requires std::totally_ordered<detail::ValueOf<Labels>>
   explicit Clustered(const Labels& labels) : groups(detail::group_numbers(labels)) {}
 
+  /// Two ways at once, as by firm and by year (Cameron, Gelbach and Miller). G is the smaller
+  /// count.
+  template <class First, class Second>
+    requires std::totally_ordered<detail::ValueOf<First>> &&
+                 std::totally_ordered<detail::ValueOf<Second>>
+  Clustered(const First& first, const Second& second)
+      : groups(detail::group_numbers(first)), second_groups(detail::group_numbers(second)) {}
+
   std::vector<Index> groups;  ///< numbered from 0
+  std::vector<Index> second_groups = {};
 };
 
 /// `HC0` to `HC3`, `NeweyWest` or `Clustered`.
@@ -48,7 +57,9 @@ template <LeastSquaresModel Model, DenseData XData, DenseData YData, detail::Opt
           RobustErrors Kind>
 Summary summarize(const Model& model, const XData& X, const YData& y, const WData& weights,
                   const Kind& kind, const SummaryOptions& options = {}) {
-  return detail::robust_summary(model, X, y, weights, kind, options);
+  return detail::with_training_data(model, X, y, weights, [&](const detail::Dataset& data) {
+    return detail::robust_summary(model, data, kind, options);
+  });
 }
 
 template <LeastSquaresModel Model, DenseData XData, DenseData YData, RobustErrors Kind>

@@ -40,6 +40,7 @@ struct Summary {
   double chi_squared = detail::not_a_number;  ///< Σ w·r², with `KnownVariance`
   double chi_squared_p_value = detail::not_a_number;
   std::vector<std::string> notes;
+  Index rows_left_out = 0;  ///< by a formula, for their missing values
 };
 
 /// The table of coefficients, the statistics of the fit, and the notes.

@@ -1,9 +1,9 @@
 // The limits of an interval at each row, from its leverage.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <concepts>
-#include <limits>
 #include <utility>
 
 #include "linreg/detail/inference/models.hpp"
@@ -43,44 +43,57 @@ void mark_inestimable(auto& rows, auto& leverage, const Design& design, double c
   }
 }
 
-/// `own_variance(first, count)` is what each new row adds to the variance, over σ².
-template <class Model, class Element>
-auto interval_at(const Model& model, const View<Element>& x, double level, bool known,
-                 const auto& own_variance) {
+/// The interval about `fitted` at the rows of `columns`, which the fit is linear in.
+/// `own_variance(first, count)` is what each of those rows adds to the variance, over σ².
+template <std::floating_point Real, std::floating_point Scalar>
+Interval<Scalar> interval_about(Vector<Scalar> fitted, const LinearModel<Real>& fit,
+                                const Columns& columns, double level, bool known,
+                                const auto& own_variance) {
   check_fraction(level, "level");
-  const auto& fit = least_squares_of(model);
   const FitScale scale(fit);
+  const Design& design = design_of(fit);
   const double sigma = known ? 1 : scale.residual_sd;
-  const bool defined = !is_nan(sigma) && !design_of(fit).decayed && !fit.report().minimum_norm;
+  const bool defined = !is_nan(sigma) && !design.decayed && !fit.report().minimum_norm;
   const double reach =
       defined ? sigma * t_critical(level, known ? unlimited_df : scale.residual_df) : not_a_number;
 
+  Interval<Scalar> result{std::move(fitted), allocate<Vector<Scalar>>(columns.rows, 1),
+                          allocate<Vector<Scalar>>(columns.rows, 1)};
+  const Matrix<double> map = with_aliases(design);
+  const double coarseness =
+      std::same_as<Scalar, float> ? 1 : std::max(columns.epsilon / double_epsilon, 1.0);
+  const StoredColumns<double> no_y = no_columns();
+  const Dataset data{columns, no_y};
+  for_projected(
+      Projection(data, affine_of(fit), map, default_execution()),
+      [&](auto& rows, Index start, Index count) {
+        rows.for_blocks(start, count, [&](Index first) {
+          auto half = rows.leverage(design.root.cols());
+          mark_inestimable(rows, half, design, coarseness);
+          half = reach * (half + own_variance(first, rows.rows())).sqrt();
+          const auto centre = result.fitted.segment(first, rows.rows()).array();
+          result.lower.segment(first, rows.rows()) = centre - half.template cast<Scalar>();
+          result.upper.segment(first, rows.rows()) = centre + half.template cast<Scalar>();
+        });
+      });
+  return result;
+}
+
+/// Likewise at the caller's rows.
+template <class Model, class Element>
+auto interval_at(const Model& model, const View<Element>& x, double level, bool known,
+                 const auto& own_variance) {
   auto fitted = model.predict(map_of(x));
   using Scalar = typename decltype(fitted)::Scalar;
-  Interval<Scalar> result{std::move(fitted), allocate<Vector<Scalar>>(x.rows, 1),
-                          allocate<Vector<Scalar>>(x.rows, 1)};
-  const Design& design = design_of(fit);
-  const Matrix<double> map = with_aliases(design);
-  const double coarseness = std::same_as<Element, float> && !std::same_as<Scalar, float>
-                                ? std::numeric_limits<float>::epsilon() / double_epsilon
-                                : 1;
-  with_design(model, x, nullptr, [&](const Columns& columns) {
-    for_projected(
-        Projection({columns, no_columns()}, affine_of(fit), map, default_execution()),
-        [&](auto& rows, Index start, Index count) {
-          rows.for_blocks(start, count, [&](Index first) {
-            auto half = rows.leverage(design.root.cols());
-            mark_inestimable(rows, half, design, coarseness);
-            for (Index i = 0; i < rows.rows(); ++i) {
-              if (!is_supported(model, static_cast<double>(x(first + i)))) half(i) = infinity;
-            }
-            half = reach * (half + own_variance(first, rows.rows())).sqrt();
-            const auto centre = result.fitted.segment(first, rows.rows()).array();
-            result.lower.segment(first, rows.rows()) = centre - half.template cast<Scalar>();
-            result.upper.segment(first, rows.rows()) = centre + half.template cast<Scalar>();
-          });
-        });
+  Interval<Scalar> result = with_design(model, x, nullptr, [&](const Columns& columns) {
+    return interval_about(std::move(fitted), least_squares_of(model), columns, level, known,
+                          own_variance);
   });
+  for (Index i = 0; i < x.rows; ++i) {
+    if (is_supported(model, static_cast<double>(x(i))) || is_nan(result.lower(i))) continue;
+    result.lower(i) = static_cast<Scalar>(-infinity);
+    result.upper(i) = static_cast<Scalar>(infinity);
+  }
   return result;
 }
 

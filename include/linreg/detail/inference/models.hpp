@@ -159,9 +159,20 @@ struct ResidualTally {
       return;
     fail("these rows leave residuals of norm ", number_text(std::sqrt(squares) / unit, 6),
          ", but the fit's have ", number_text(variation_of(model).residual, 6),
-         "; pass the X, y and weights that the model was fitted to");
+         "; pass the data and the weights that the model was fitted to");
   }
 };
+
+/// Whether the model has statistics of its rows, and `rows` of positive weight can be those.
+inline void check_training_rows(const Design& design, Index rows) {
+  if (design.decayed) fail("these statistics do not exist for moments that have decayed");
+  if (design.root.size() == 0)
+    fail("these statistics need unique coefficients, which a minimum-norm fit lacks");
+  if (static_cast<double>(rows) != design.weights.rows) {
+    fail("the model was fitted to ", design.weights.rows, " rows, but this data has ", rows,
+         "; pass the training data");
+  }
+}
 
 /// Calls `use(dataset)` on the model's training data, after checking that it can be that.
 template <class Model, class XData, class YData, class WData>
@@ -170,19 +181,13 @@ auto with_training_data(const Model& model, const XData& X, const YData& y, cons
   const Design& design = design_of(least_squares_of(model));
   if (design.weighted && !DenseData<WData>)
     fail("the model was fitted with weights; pass them again, after y");
-  if (design.decayed) fail("these statistics do not exist for moments that have decayed");
-  if (design.root.size() == 0)
-    fail("these statistics need unique coefficients, which a minimum-norm fit lacks");
   const auto x = read_columns(X);
   return with_dataset(map_of(x), y, weights, [&](const Dataset& raw) {
     check_one_target(raw.y.cols);
-    const Index rows = raw.weights == nullptr
-                           ? raw.rows
-                           : (relative_weights(raw.weights, raw.rows).array() > 0).count();
-    if (static_cast<double>(rows) != design.weights.rows) {
-      fail("the model was fitted to ", design.weights.rows, " rows, but this data has ", rows,
-           "; pass the training data");
-    }
+    check_training_rows(design,
+                        raw.weights == nullptr
+                            ? raw.rows
+                            : (relative_weights(raw.weights, raw.rows).array() > 0).count());
     return with_design(model, x, raw.weights, [&](const Columns& columns) {
       return use(Dataset{columns, raw.y, raw.weights});
     });

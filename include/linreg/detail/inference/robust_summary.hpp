@@ -4,11 +4,10 @@
 #include <algorithm>
 #include <cmath>
 #include <concepts>
-#include <limits>
+
 #include <span>
 #include <vector>
 
-#include "linreg/detail/data/ties.hpp"
 #include "linreg/detail/inference/sandwich.hpp"
 #include "linreg/detail/inference/summary.hpp"
 #include "linreg/detail/least_squares/elimination.hpp"
@@ -88,7 +87,7 @@ void add_robust_errors(Summary& s, const Matrix<Double>& inverse_root, const Mea
     scales(j) = not_a_number;
   }
   note_undefined(s, isolated, meat.isolation);
-  note_undefined(s, unmeasured, "has scores that are all zero");
+  note_undefined(s, unmeasured, meat.emptiness);
 
   if (s.model_df > 0) {
     s.f_statistic = wald_statistic(meat, unit, zero, s);
@@ -99,47 +98,20 @@ void add_robust_errors(Summary& s, const Matrix<Double>& inverse_root, const Mea
   add_errors(s, scales, shape);
 }
 
-template <class Model, DenseData XData, DenseData YData, OptionalWeights WData>
-Summary robust_summary(const Model& model, const XData& X, const YData& y, const WData& weights,
-                       const auto& kind, const std::same_as<SummaryOptions> auto& options) {
+/// `data` holds the columns that the model is linear in, at its training rows.
+template <class Model>
+Summary robust_summary(const Model& model, const Dataset& data, const auto& kind,
+                       const std::same_as<SummaryOptions> auto& options) {
   const auto& fit = least_squares_of(model);
   const Parameters parameters = parameters_of(model, options.names);
   Summary s = describe_fit(fit, parameters, options.level, false);
   const double unit = normalizer(variation_of(fit).residual);
-  const Meat<double> meat = with_training_data(model, X, y, weights, [&](const Dataset& data) {
-    return meat_of<double>(
-        {Projection(data, affine_of(fit), design_of(fit).root, default_execution()), FitScale(fit),
-         unit, ResidualTally::unit_of(fit), s},
-        kind);
-  });
-
+  const Projection projection(data, affine_of(fit), design_of(fit).root, default_execution());
+  const Meat<double> meat =
+      meat_of<double>({projection, FitScale(fit), unit, ResidualTally::unit_of(fit), s}, kind);
   meat.residuals.check_against(fit);
   add_robust_errors(s, parameters.root, meat, unit, variation_of(fit));
   return s;
-}
-
-/// Each label's place among the distinct ones.
-template <class Labels>
-std::vector<Index> group_numbers(const Labels& labels) {
-  using Label = ValueOf<Labels>;
-  std::vector<Index> groups;
-  if constexpr (MisreportsStrides<Labels>) {
-    groups = group_numbers(Vector<Label>(labels));
-  } else if constexpr (std::floating_point<Label>) {
-    const std::vector<double> values(std::ranges::begin(labels), std::ranges::end(labels));
-    check_finite(read_columns(values), "groups");
-    if (values.empty()) return groups;
-    const Levels levels =
-        levels_of(values, static_cast<double>(std::numeric_limits<Label>::epsilon()));
-    for (const double value : values) groups.push_back(levels.find(value));
-  } else {
-    std::vector<Label> sorted(std::ranges::begin(labels), std::ranges::end(labels));
-    std::sort(sorted.begin(), sorted.end());
-    sorted.erase(std::unique(sorted.begin(), sorted.end()), sorted.end());
-    for (const auto& label : labels)
-      groups.push_back(std::lower_bound(sorted.begin(), sorted.end(), label) - sorted.begin());
-  }
-  return groups;
 }
 
 }  // namespace linreg::detail

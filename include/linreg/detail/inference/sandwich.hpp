@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "linreg/analysis/summary_table.hpp"
+#include "linreg/detail/data/groups.hpp"
 #include "linreg/detail/inference/isolated_clusters.hpp"
 #include "linreg/detail/inference/models.hpp"
 #include "linreg/detail/kernels/projection.hpp"
@@ -42,6 +43,7 @@ struct Meat {
   /// along them, so the meat misses their variance.
   std::vector<Vector<Double>> isolated;
   const char* isolation = "rests on a row with leverage 1";
+  const char* emptiness = "has scores that are all zero";
   ResidualTally residuals;
 
   explicit Meat(Index size = 0)
@@ -176,36 +178,83 @@ Meat<Double> meat_of(const Sandwich& sandwich, const std::same_as<NeweyWest> aut
   });
 }
 
+/// The sums of the scores, and of the leverages, within each group.
+template <Deferred Double>
+struct ClusterSums {
+  ClusterSums(const std::vector<Index>& row_groups, Index size)
+      : groups(row_groups),
+        scores(Matrix<Double>::Zero(size, *std::max_element(groups.begin(), groups.end()) + 1)),
+        present(Vector<Double>::Zero(scores.cols())),
+        leverages(present) {}
+
+  void add(auto& rows, const auto& leverage, Index first, double unit) {
+    for (Index i = 0; i < rows.rows(); ++i) {
+      if (rows.root_weight()(i) == 0) continue;
+      const Index group = at(groups, first + i);
+      present(group) = 1;
+      leverages(group) += leverage(i);
+      const Double residual = rows.residual()(i) * unit;
+      for (Index k = 0; k < rows.size(); ++k) scores(k, group) += rows.q(k)(i) * residual;
+    }
+  }
+
+  const std::vector<Index>& groups;
+  Matrix<Double> scores;  ///< a column for each group
+  Vector<Double> present;
+  Vector<Double> leverages;
+};
+
+/// A group for each pair of groups that occurs.
+template <class Group>
+std::vector<Group> crossed_groups(const std::vector<Group>& first,
+                                  const std::vector<Group>& second) {
+  std::vector<std::pair<Group, Group>> pairs;
+  for (std::size_t i = 0; i < first.size(); ++i) pairs.emplace_back(first[i], second[i]);
+  return group_numbers(pairs);
+}
+
+/// Two ways, the meat is that of the one plus that of the other, less that of their pairs.
 template <Deferred Double>
 Meat<Double> meat_of(const Sandwich& sandwich, const std::same_as<Clustered> auto& kind) {
   const Index count = sandwich.projection.data.rows;
-  check_same_rows(count, "X", std::ssize(kind.groups), "groups");
   ProjectedRows<Double> rows(sandwich.projection);
+  check_same_rows(count, "X", std::ssize(kind.groups), "groups");
+  std::vector<ClusterSums<Double>> ways{{kind.groups, rows.size()}};
+  std::vector<Index> pairs;
+  if (!kind.second_groups.empty()) {
+    check_same_rows(count, "X", std::ssize(kind.second_groups), "groups");
+    pairs = crossed_groups(kind.groups, kind.second_groups);
+    ways.emplace_back(kind.second_groups, rows.size());
+    ways.emplace_back(pairs, rows.size());
+  }
   Meat<Double> meat(rows.size());
-  Matrix<Double> sums = Matrix<Double>::Zero(
-      rows.size(), *std::max_element(kind.groups.begin(), kind.groups.end()) + 1);
-  Vector<Double> present = Vector<Double>::Zero(sums.cols());
-  Vector<Double> leverages = Vector<Double>::Zero(sums.cols());
   rows.for_blocks(0, count, [&](Index first) {
     meat.add_effects(rows, sandwich);
     const auto leverage = rows.leverage();
-    for (Index i = 0; i < rows.rows(); ++i) {
-      if (rows.root_weight()(i) == 0) continue;
-      const Index group = kind.groups[static_cast<std::size_t>(first + i)];
-      present(group) = 1;
-      leverages(group) += leverage(i);
-      const Double residual = rows.residual()(i) * sandwich.unit;
-      for (Index k = 0; k < rows.size(); ++k) sums(k, group) += rows.q(k)(i) * residual;
-    }
+    for (ClusterSums<Double>& way : ways) way.add(rows, leverage, first, sandwich.unit);
   });
-  const Double groups = present.sum();
-  if (groups < 2) fail("clustered errors need at least 2 groups, but there is 1");
-  meat.add_products(view_of(std::as_const(sums)).transposed(),
-                    groups / (groups - 1) * (sandwich.scale.rows - 1) / sandwich.scale.residual_df);
-  meat.isolated = isolated_in_clusters(sandwich.projection, kind.groups, leverages);
-  meat.isolation = "rests on what one cluster alone determines";
-  sandwich.summary.errors = concat("clustered in ", groups, " groups");
+
+  Double groups = ways[0].present.sum();
+  sandwich.summary.errors = concat("clustered in ", static_cast<Index>(groups));
+  if (ways.size() > 1) {
+    sandwich.summary.errors += concat(" and in ", static_cast<Index>(ways[1].present.sum()));
+    groups = std::min(groups, ways[1].present.sum());
+  }
+  sandwich.summary.errors += " groups";
   sandwich.summary.test_df = groups - 1;
+  if (groups < 2) fail("clustered errors need at least 2 groups, but there is 1");
+  const Double factor =
+      groups / (groups - 1) * (sandwich.scale.rows - 1) / sandwich.scale.residual_df;
+  for (const ClusterSums<Double>& way : ways) {
+    const bool of_pairs = &way.groups == &pairs;
+    meat.add_products(view_of(way.scores).transposed(), of_pairs ? -factor : factor);
+    if (of_pairs) continue;
+    for (Vector<Double>& direction :
+         isolated_in_clusters(sandwich.projection, way.groups, way.leverages))
+      meat.isolated.push_back(std::move(direction));
+  }
+  meat.isolation = "rests on what one cluster alone determines";
+  if (ways.size() > 1) meat.emptiness = "has a two-way variance that is not positive";
   return meat;
 }
 

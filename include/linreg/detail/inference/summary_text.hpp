@@ -38,7 +38,9 @@ std::string summary_text(const Statistics& s) {
   const bool known_variance = !is_nan(s.chi_squared);
   const auto count = [](double value) { return statistic_text(value, 15); };
   std::string text = tests_table(s, known_variance);
-  text += concat("\nRows: ", s.rows, ", standard errors: ", s.errors,
+  const std::string left_out =
+      s.rows_left_out == 0 ? "" : concat(" (", s.rows_left_out, " left out for missing values)");
+  text += concat("\nRows: ", s.rows, left_out, ", standard errors: ", s.errors,
                  "\nResidual SD: ", statistic_text(s.residual_sd), " on ", count(s.residual_df),
                  " degrees of freedom\nR-squared", s.centred ? "" : " (uncentred)", ": ",
                  statistic_text(s.r_squared), ", adjusted: ", statistic_text(s.adjusted_r_squared),
