@@ -15,9 +15,11 @@ layer_of() {
     preprocessing/* | solvers/*) echo 7 ;;
     detail/inference/* | analysis/summary_table.hpp) echo 8 ;;
     analysis/*) echo 9 ;;
-    detail/table/* | detail/json/* | detail/mpi/* | io/table_options.hpp) echo 10 ;;
+    detail/table/* | io/table_options.hpp) echo 10 ;;
+    detail/formula/* | formula/language.hpp) echo 11 ;;
+    detail/json/* | detail/mpi/*) echo 12 ;;
     detail/*) echo 6 ;;  # a family of methods
-    *) echo 11 ;;
+    *) echo 13 ;;
   esac
 }
 

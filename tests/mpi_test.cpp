@@ -2,8 +2,9 @@
 #include "linreg/mpi.hpp"
 
 #include <iostream>
+#include <numeric>
 
-#include "linreg/solvers/fit.hpp"
+#include "linreg/formula.hpp"
 #include "support/data.hpp"
 
 int main(int argc, char** argv) {
@@ -38,6 +39,20 @@ int main(int argc, char** argv) {
   Vec first = own;
   MPI_Bcast(first.data(), 6, MPI_DOUBLE, 0, MPI_COMM_WORLD);
   check(own == first, "every rank has the same bits");
+
+  // Each rank has a level of its own.
+  const Table table = Table()
+                          .with("x", X.col(1))
+                          .with("y", y)
+                          .with("part", (ramp(1200) / (1200 / holders)).array().floor());
+  FormulaMoments by_formula(table, "y ~ factor(part) * poly(x, 2)");
+  std::vector<Index> rows(holder >= 0 ? static_cast<std::size_t>(1200 / holders) : 0);
+  std::iota(rows.begin(), rows.end(), 1200 / holders * holder);
+  by_formula.add(table.take(rows));
+  all_reduce(by_formula, MPI_COMM_WORLD);
+  const auto reduced = fit(by_formula);
+  check(worst_error(parameters(reduced), parameters(fit(table, reduced.formula()))) < 1e-10,
+        "a formula's fit is that of one process");
 
   const auto refuses = [](Index columns, MPI_Comm communicator) {
     Moments<double> empty(columns);

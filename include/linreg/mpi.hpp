@@ -20,4 +20,11 @@ void all_reduce(Moments<Scalar>& moments, MPI_Comm communicator) {
   detail::reduce_over(moments, communicator);
 }
 
+class FormulaMoments;
+
+/// Likewise for a formula's. The ranks may have seen different levels.
+void all_reduce(std::same_as<FormulaMoments> auto& moments, MPI_Comm communicator) {
+  detail::reduce_formula_over(detail::Access::state(moments), communicator);
+}
+
 }  // namespace linreg

@@ -1,22 +1,15 @@
 #include "linreg/io/json.hpp"
 #include <sys/stat.h>
 #include <unistd.h>
-#include <random>
+
 #include "linreg/linreg.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
+#include "support/scratch.hpp"
 
 namespace linreg::test::json_tests {
 
 namespace fs = std::filesystem;
-
-struct ScratchFolder {
-  fs::path path = fs::temp_directory_path() / detail::concat("linreg-", std::random_device()());
-  ScratchFolder() { fs::create_directory(path); }
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder() { fs::remove_all(path); }
-};
 
 const Mat X = columns({ramp(12) / 3, vec({0, 1, 2, 0, 1, 2, 0, 1, 2, 0, 1, 2})});
 const Vec y = vec({1, 3, 2, 5, 4, 6, 9, 7, 8, 12, 10, 15});

@@ -4,9 +4,12 @@
 
 #include <filesystem>
 #include <string>
+#include <type_traits>
+#include <variant>
 
 #include "linreg/detail/json/curves.hpp"
 #include "linreg/detail/json/document.hpp"
+#include "linreg/detail/json/formula.hpp"
 #include "linreg/detail/json/linear.hpp"
 #include "linreg/detail/json/objectives.hpp"
 #include "linreg/detail/json/preprocessing.hpp"
@@ -16,7 +19,7 @@ namespace linreg {
 
 /// Any model, `Features`, `Pipeline`, `StandardScaler` or `Moments`.
 template <class T>
-concept Saveable = requires { detail::Codec<T>::kind(); };
+concept Saveable = requires { detail::Codec<std::remove_cvref_t<T>>::kind(); };
 
 /// If this throws, a file that was at `path` is as it was.
 template <Saveable T>
@@ -32,21 +35,23 @@ void save(const T& value, const std::filesystem::path& path) {
   }
 }
 
-/// `T` is the type that was saved, such as `LinearModel<double>`.
+/// `T` is the type that was saved, such as `LinearModel<double>` or `decltype(model)`.
 template <Saveable T>
-T load(const std::filesystem::path& path) {
-  return detail::read_saved(path, [](const std::string& kind, const detail::Node& content) {
-    if (kind != detail::Codec<T>::kind())
-      detail::fail("this file holds a ", kind, ", not a ", detail::Codec<T>::kind());
-    return detail::Codec<T>::read(content);
-  });
+std::remove_cvref_t<T> load(const std::filesystem::path& path) {
+  return std::get<0>(detail::read_one_of<std::remove_cvref_t<T>>(path));
+}
+
+/// Whichever of these types was saved. It reads the file once, so that may be a pipe.
+template <Saveable... Types>
+std::variant<Types...> load_one_of(const std::filesystem::path& path) {
+  return detail::read_one_of<Types...>(path);
 }
 
 /// Whether `load<T>` is the one for this file.
 template <Saveable T>
 bool holds(const std::filesystem::path& path) {
   return detail::read_saved(path, [](const std::string& kind, const detail::Node&) {
-    return kind == detail::Codec<T>::kind();
+    return kind == detail::Codec<std::remove_cvref_t<T>>::kind();
   });
 }
 

@@ -11,6 +11,10 @@
 
 namespace linreg::detail {
 
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+/// Whether a byte of UTF-8 is not the first of its character.
+constexpr bool is_continuation_byte(char c) { return (c & 0xC0) == 0x80; }
+
 /// A number as text, whatever the locale: to `digits` significant digits, or exactly if that is 0.
 inline std::string number_text(double value, int digits = 0) {
   std::array<char, 32> text{};
@@ -69,7 +73,7 @@ std::string concat(const Parts&... parts) {
 /// A user's text as a message may quote it: short, and with nothing that a terminal would act on.
 inline std::string quoted_cell(std::string_view text) {
   std::size_t length = std::min<std::size_t>(text.size(), 60);
-  while (length > 0 && length < text.size() && (text[length] & 0xC0) == 0x80) --length;
+  while (length > 0 && length < text.size() && is_continuation_byte(text[length])) --length;
   return concat("\"", printable(std::string(text.substr(0, length))),
                 length < text.size() ? "...\"" : "\"");
 }

@@ -15,6 +15,27 @@
 
 namespace linreg::detail {
 
+/// `Columns::read` for a block whose entries `for_each(visit)` gives, as `visit(i, j, value)`.
+void read_entries(const Block& block, double* out, Index stride, const auto& for_each) {
+  for (Index i = 0; i < block.rows; ++i) std::fill_n(out + i * stride, block.cols, 0.0);
+  for_each([&](Index i, Index j, auto value) { out[i * stride + j] = static_cast<double>(value); });
+}
+
+/// Likewise `Columns::gather`.
+template <std::floating_point Element>
+void gather_entries(const Block& block, const Transform& transform, const Panel& panel,
+                    Index first_col, const auto& for_each) {
+  // The order that the panel has, which spares it a transposition.
+  const Index row_stride = panel.form == Form::inner ? 1 : block.cols;
+  const Index col_stride = panel.form == Form::inner ? block.rows : 1;
+  std::vector<Element> dense(static_cast<std::size_t>(block.rows * block.cols));
+  Element* const values = dense.data();
+  for_each(
+      [&](Index i, Index j, Element value) { values[i * row_stride + j * col_stride] = value; });
+  gather(View<Element>{values, block.rows, block.cols, row_stride, col_stride}, transform, panel,
+         first_col);
+}
+
 template <std::floating_point Element>
 class SparseColumns final : public Columns, SparsePass {
  public:
@@ -25,23 +46,13 @@ class SparseColumns final : public Columns, SparsePass {
         has_few_entries_(is_cheaper_sparse(entries_)) {}
 
   void read(const Block& block, double* out, Index stride) const override {
-    for (Index i = 0; i < block.rows; ++i) std::fill_n(out + i * stride, block.cols, 0.0);
-    entries_.for_each_in(block, [&](Index i, Index j, Element value) {
-      out[i * stride + j] = static_cast<double>(value);
-    });
+    read_entries(block, out, stride,
+                 [&](const auto& visit) { entries_.for_each_in(block, visit); });
   }
   void gather(const Block& block, const Transform& transform, const Panel& panel,
               Index first_col) const override {
-    // The order that the panel has, which spares it a transposition.
-    const Index row_stride = panel.form == Form::inner ? 1 : block.cols;
-    const Index col_stride = panel.form == Form::inner ? block.rows : 1;
-    std::vector<Element> dense(static_cast<std::size_t>(block.rows * block.cols));
-    Element* const values = dense.data();
-    entries_.for_each_in(block, [&](Index i, Index j, Element value) {
-      values[i * row_stride + j * col_stride] = value;
-    });
-    detail::gather(View<Element>{values, block.rows, block.cols, row_stride, col_stride}, transform,
-                   panel, first_col);
+    gather_entries<Element>(block, transform, panel, first_col,
+                            [&](const auto& visit) { entries_.for_each_in(block, visit); });
   }
   std::unique_ptr<Columns> transposed() const override {
     return std::make_unique<SparseColumns>(entries_.transposed(), name);

@@ -36,25 +36,25 @@ bool merge_ties(std::vector<Double>& sorted, Resolution resolution) {
   return merge_ties(sorted, resolution, [](Double& x) -> Double& { return x; });
 }
 
-/// Takes out most repeats, so that a column with few values is quick to sort.
+/// The values less most of their repeats, so that a column with few is quick to sort.
 template <Deferred Double>
-void thin_out(std::vector<Double>& values) {
+std::vector<Double> thinned(const std::vector<Double>& values) {
   constexpr int slot_bits = 15;
   constexpr std::uint64_t golden_ratio = 0x9E37'79B9'7F4A'7C15;  // Knuth's multiplicative hash
-  if (values.size() < std::size_t{1} << (slot_bits - 3)) return;
+  if (values.size() < std::size_t{1} << (slot_bits - 3)) return values;
   std::vector<Double> last_seen(std::size_t{1} << slot_bits, values[0]);
-  auto kept = values.begin() + 1;
+  std::vector<Double> kept{values[0]};
   for (const Double value : values) {
     const auto bits = std::bit_cast<std::uint64_t>(value);
     Double& slot = last_seen[(bits ^ bits >> 32) * golden_ratio >> (64 - slot_bits)];
-    if (std::exchange(slot, value) != value) *kept++ = value;
+    if (std::exchange(slot, value) != value) kept.push_back(value);
   }
-  values.erase(kept, values.end());
+  return kept;
 }
 
 template <Deferred Double>
-std::vector<Double> distinct(std::vector<Double> values) {
-  thin_out(values);
+std::vector<Double> distinct(const std::vector<Double>& all) {
+  std::vector<Double> values = thinned(all);
   std::sort(values.begin(), values.end());
   values.erase(std::unique(values.begin(), values.end()), values.end());
   return values;
@@ -84,11 +84,11 @@ struct Levels {
 
 /// The levels of some finite values, which must not be none.
 template <Deferred Double>
-Levels levels_of(std::vector<Double> values, double epsilon) {
-  values = distinct(std::move(values));
+Levels levels_of(const std::vector<Double>& all, double epsilon) {
+  std::vector<Double> values = distinct(all);
   const Resolution resolution = resolution_of(
       std::ssize(values), [&](Index i) { return values[static_cast<std::size_t>(i)]; }, epsilon);
-  if (merge_ties(values, resolution)) values = distinct(std::move(values));
+  if (merge_ties(values, resolution)) values = distinct(values);
   return {std::move(values), resolution};
 }
 

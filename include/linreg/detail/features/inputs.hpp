@@ -35,6 +35,7 @@ struct InputRows {
   const InputNames& names;
   Index first;
   Index count;
+  Execution execution = default_execution();  ///< for learning
 
   void read(Index j, double* out) const {
     x.read({first, count, j, 1}, out, 1);

@@ -67,6 +67,7 @@ struct Monomials {
   std::vector<double> sds = {};
   std::vector<Levels> ties = {};  ///< for each column
   std::vector<Monomial> products = {};
+  std::vector<double> offsets = {};  ///< what `centre` found, to subtract from each product
 
   void check(const InputNames& names) const {
     if (columns.empty()) fail("a polynomial term has no input columns");
@@ -83,11 +84,29 @@ struct Monomials {
       std::vector<Double> x = rows.values(j);
       const Levels& levels = ties.emplace_back(tied_levels_of(x, rows.epsilon()));
       for (double& value : x) value = levels.snap(value);
-      const auto spread =
-          column_spread<Double>({x.data(), rows.count, 1}, "X", default_execution());
+      const auto spread = column_spread<Double>({x.data(), rows.count, 1}, "X", rows.execution);
       means.push_back(spread.mean(0));
       sds.push_back(spread.sd(0) == 0 ? 1 : spread.sd(0));
     }
+  }
+
+  /// After learning, gives every product a mean of zero. They then span what R's `poly` does,
+  /// even without an intercept.
+  template <Deferred Double = double>
+  void centre(const InputRows& rows) {
+    const Index block = rows_in_cache(width());
+    const Vector<Double> sums =
+        for_rows(rows.execution, rows.count, 2 * width(), [&](Index start, Index count) {
+          Vector<Double> part = Vector<Double>::Zero(width());
+          Matrix<Double> values;
+          for (Index first = start; first < start + count; first += block) {
+            values.resize(std::min(block, start + count - first), width());
+            evaluate({rows.x, rows.names, rows.first + first, values.rows()}, view_of(values));
+            part += values.colwise().sum();
+          }
+          return part;
+        });
+    for (const Double sum : sums) offsets.push_back(sum / static_cast<Double>(rows.count));
   }
 
   bool has_learned() const { return !products.empty(); }
@@ -118,6 +137,8 @@ struct Monomials {
     map_columns<Map::z_score, Double>(isa, {z.data, z.rows, z.cols, z.row_stride, z.col_stride}, z,
                                       means.data(), sds.data());
     multiply_columns(isa, products, z.cols, out);
+    for (Index j = 0; j < std::ssize(offsets); ++j)
+      Eigen::ArrayX<Double>::Map(&out(0, j), out.rows) -= at(offsets, j);
   }
 };
 

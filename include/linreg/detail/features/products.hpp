@@ -22,15 +22,20 @@ class Product {
     return width;
   }
 
-  std::string name(Index k, const InputNames& inputs) const {
-    std::string name;
+  /// Those of the factors' own columns that make column k.
+  std::vector<std::string> names(Index k, const InputNames& inputs) const {
+    std::vector<std::string> parts(factors_.size());
     for (std::size_t place = factors_.size(); place-- > 0;) {
       const auto& factor = factors_[place];
       const Index own = k % width_of(factor);
       k /= width_of(factor);
-      name = concat(std::visit([&](const auto& basis) { return basis.name(own, inputs); }, factor),
-                    name.empty() ? "" : ":", name);
+      parts[place] = std::visit([&](const auto& basis) { return basis.name(own, inputs); }, factor);
     }
+    return parts;
+  }
+  std::string name(Index k, const InputNames& inputs) const {
+    std::string name;
+    for (const std::string& part : names(k, inputs)) name += concat(name.empty() ? "" : ":", part);
     return name;
   }
 

@@ -27,6 +27,7 @@ struct SavedBasis {
   std::vector<std::string> labels = {};
   std::vector<Levels> ties = {};  ///< for each column; optional
   std::optional<PhaseGrid> grid = std::nullopt;
+  std::vector<double> offsets = {};
 
   Levels ties_of(std::size_t k) const { return ties.empty() ? Levels{} : ties[k]; }
   bool numbers_rise() const {
@@ -36,7 +37,8 @@ struct SavedBasis {
 
 inline SavedBasis saved_form(const Identity& basis) { return {{basis.column}}; }
 inline SavedBasis saved_form(const Monomials& basis) {
-  SavedBasis saved{basis.columns, basis.degree, basis.means, {}, basis.ties};
+  SavedBasis saved{basis.columns, basis.degree, basis.means,  {},
+                   basis.ties,    std::nullopt, basis.offsets};
   saved.numbers.insert(saved.numbers.end(), basis.sds.begin(), basis.sds.end());
   return saved;
 }
@@ -62,6 +64,7 @@ inline Json write_basis(const Basis& factor) {
             {"numbers", saved.numbers},
             {"labels", saved.labels}};
   for (const Levels& ties : saved.ties) json["ties"].push_back(write_levels(ties));
+  if (!saved.offsets.empty()) json["offsets"] = saved.offsets;
   if (saved.grid) {
     json["grid"] = {{"offset", saved.grid->offset},
                     {"steps", saved.grid->steps},
@@ -75,6 +78,7 @@ inline SavedBasis read_saved_basis(const Node& node) {
                    node["order"].integer(-1), node["numbers"].numbers(), node["labels"].texts()};
   if (const std::optional<Node> ties = node.find("ties"))
     saved.ties = ties->list(read_levels, std::ssize(saved.columns));
+  if (const std::optional<Node> offsets = node.find("offsets")) saved.offsets = offsets->numbers();
   if (const std::optional<Node> grid = node.find("grid")) {
     saved.grid = {(*grid)["offset"].number(), (*grid)["steps"].integer(1),
                   (*grid)["tolerance"].magnitude()};
@@ -92,7 +96,10 @@ inline Monomials monomials_from(const SavedBasis& saved, const Node& numbers) {
                   {saved.numbers.begin(), sds},
                   {sds, saved.numbers.end()},
                   saved.ties,
-                  monomials(count, saved.order)};
+                  monomials(count, saved.order),
+                  saved.offsets};
+  numbers.require(saved.offsets.empty() || saved.offsets.size() == basis.products.size(),
+                  "beside an offset for each product");
   basis.ties.resize(saved.columns.size());
   return basis;
 }

@@ -3,6 +3,10 @@
 
 #include <filesystem>
 #include <fstream>
+#include <optional>
+#include <string>
+#include <utility>
+#include <variant>
 
 #include "linreg/detail/json/values.hpp"
 
@@ -33,6 +37,21 @@ auto read_saved(const std::filesystem::path& path, const auto& read) {
   } catch (const InvalidInput& cause) {
     fail(path.string(), ": ", cause.what());
   }
+}
+
+template <class... Types>
+std::variant<Types...> read_one_of(const std::filesystem::path& path) {
+  return read_saved(path, [](const std::string& kind, const Node& content) {
+    std::optional<std::variant<Types...>> value;
+    std::string wanted;
+    const auto attempt = [&]<class Type>(std::in_place_type_t<Type> type) {
+      if (kind == Codec<Type>::kind()) value.emplace(type, Codec<Type>::read(content));
+      wanted += concat(wanted.empty() ? "" : " or a ", Codec<Type>::kind());
+    };
+    (attempt(std::in_place_type<Types>), ...);
+    if (!value) fail("this file holds a ", kind, ", not a ", wanted);
+    return std::move(*value);
+  });
 }
 
 }  // namespace linreg::detail

@@ -73,7 +73,7 @@ inline bool looks_easy(const Dataset& data, Goal goal, Execution execution) {
   constexpr Index rows_per_sampled_row = 48;   // since a sampled row costs about five of a pass
 
   // With fewer columns, two passes cost more than one in double words.
-  constexpr Index least_columns_to_refine = 10;
+  constexpr Index least_columns_to_refine = 4;
   if (data.has_low_words() || data.rows <= data.predictors) return false;
   // The sparse pass is in double words, whose elimination costs a plain pass of this many rows.
   constexpr Index rows_per_column = 8;

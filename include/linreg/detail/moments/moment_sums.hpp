@@ -58,7 +58,9 @@ class MomentSums {
   /// Of the numbers in a column of X. Those of y are taken as exact.
   double epsilon(Index j) const { return j <= predictors_ ? epsilons_[j] : 0; }
   double coarsest_epsilon() const {
-    return *std::max_element(epsilons_.data() + 1, epsilons_.data() + 1 + predictors_);
+    return predictors_ == 0
+               ? 0
+               : *std::max_element(epsilons_.data() + 1, epsilons_.data() + 1 + predictors_);
   }
   /// The error that taking rows out again may have left, as a share of each column's norm.
   double drift() const { return drift_; }
@@ -160,6 +162,31 @@ class MomentSums {
       products_.set(k, y, at<DoubleWord>(k, y) - at<DoubleWord>(k, j) * share);
     products_.set(y, y, at<DoubleWord>(y, y) - (before + at<DoubleWord>(j, y)) * share);
     clear_column(j);
+  }
+
+  /// The same rows with other columns of X: those at `sources`, where −1 stands for zeros.
+  MomentSums with_predictors(const std::vector<Index>& sources) const {
+    MomentSums result(std::ssize(sources), targets());
+    const auto source = [&](Index j) {
+      if (j == 0 || j > result.predictors_)
+        return j == 0 ? 0 : j - result.predictors_ + predictors_;
+      return sources.data()[j - 1] < 0 ? -1 : 1 + sources.data()[j - 1];
+    };
+    for (Index i = 0; i < result.width(); ++i) {
+      if (source(i) < 0) continue;
+      result.frame_.origin[i] = frame_.origin[source(i)];
+      result.frame_.scale[i] = frame_.scale[source(i)];
+      result.epsilons_[i] = epsilons_[source(i)];
+      for (Index j = i; j < result.width(); ++j) {
+        if (source(j) >= 0) result.products_.set(i, j, at<DoubleWord>(source(i), source(j)));
+      }
+    }
+    result.frame_.root_scale = frame_.root_scale;
+    result.weights_ = weights_;
+    result.weighted_ = weighted_;
+    result.decayed_ = decayed_;
+    result.drift_ = drift_;
+    return result;
   }
 
   /// These less some of their own rows, whose sums are in the same frame.

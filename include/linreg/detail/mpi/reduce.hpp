@@ -3,7 +3,10 @@
 
 #include <mpi.h>
 #include <array>
+#include <charconv>
 #include <concepts>
+#include <numeric>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -94,6 +97,44 @@ void reduce_over(Moments<Scalar>& moments, MPI_Comm communicator) {
   for (Index j = 1; j <= columns; ++j)
     merged.set_epsilon(j, epsilons[static_cast<std::size_t>(j - 1)]);
   moments = Access::make<Moments<Scalar>>(std::move(merged));
+}
+
+/// The texts of all ranks, in order of rank.
+inline std::vector<std::string> gather_texts(const std::vector<std::string>& texts,
+                                             MPI_Comm communicator) {
+  std::string own;
+  for (const std::string& text : texts) own += concat(text.size(), ":", text);
+  int ranks = 0;
+  MPI_Comm_size(communicator, &ranks);
+  const auto size = static_cast<int>(own.size());
+  std::vector<int> sizes(static_cast<std::size_t>(ranks));
+  check_mpi(MPI_Allgather(&size, 1, MPI_INT, sizes.data(), 1, MPI_INT, communicator),
+            "MPI_Allgather");
+  std::vector<int> starts(sizes.size());
+  std::exclusive_scan(sizes.begin(), sizes.end(), starts.begin(), 0);
+  std::string all(static_cast<std::size_t>(starts.back()) + static_cast<std::size_t>(sizes.back()),
+                  ' ');
+  check_mpi(MPI_Allgatherv(own.data(), size, MPI_CHAR, all.data(), sizes.data(), starts.data(),
+                           MPI_CHAR, communicator),
+            "MPI_Allgatherv");
+
+  std::vector<std::string> result;
+  for (const char* next = all.data(); next != all.data() + all.size();) {
+    std::size_t length = 0;
+    const char* const colon = std::from_chars(next, all.data() + all.size(), length).ptr;
+    result.emplace_back(colon + 1, length);
+    next = colon + 1 + length;
+  }
+  return result;
+}
+
+/// For the state of a `FormulaMoments`.
+void reduce_formula_over(auto& sums, MPI_Comm communicator) {
+  check_communicator(communicator);
+  const PrivateCommunicator own(communicator);
+  sums.merge_ranks(
+      [&](const std::vector<std::string>& texts) { return gather_texts(texts, own.get()); },
+      [&](Moments<double>& moments) { reduce_over(moments, own.get()); });
 }
 
 }  // namespace linreg::detail

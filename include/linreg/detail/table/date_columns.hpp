@@ -88,7 +88,7 @@ class DoubtfulDates {
   std::optional<DateOrder> order_;
 };
 
-inline Times times_in(const Cells& cells, Index j) {
+inline Times times_in(const Cells& cells, Index j, Execution execution) {
   cells.check_widths();
   const GivenColumn* const given = cells.given(j);
   const bool has_days = given != nullptr && given->kind != GivenColumn::Kind::text;
@@ -103,15 +103,14 @@ inline Times times_in(const Cells& cells, Index j) {
   Times times{allocate<Vector<double>>(cells.rows(), 1),
               std::vector<std::int32_t>(static_cast<std::size_t>(cells.rows()))};
   const Index cost = has_days ? 4 : 64;  // in numbers read
-  const Index doubts =
-      for_rows(default_execution(), cells.rows(), cost, [&](Index first, Index count) {
-        Index found = 0;
-        for (Index i = first; i < first + count; ++i) {
-          times.set(i, certain_moment(i));
-          found += is_nan(times.clock(i)) ? 1 : 0;
-        }
-        return found;
-      });
+  const Index doubts = for_rows(execution, cells.rows(), cost, [&](Index first, Index count) {
+    Index found = 0;
+    for (Index i = first; i < first + count; ++i) {
+      times.set(i, certain_moment(i));
+      found += is_nan(times.clock(i)) ? 1 : 0;
+    }
+    return found;
+  });
   if (doubts == 0) return times;
   const DoubtfulDates doubtful(cells, j, times);
   for (Index i = 0; i < cells.rows(); ++i) {
@@ -122,7 +121,7 @@ inline Times times_in(const Cells& cells, Index j) {
 
 /// Each row's instant or, if `as_written`, its clock. None may be missing.
 inline Vector<double> seconds_in(const Cells& cells, Index j, bool as_written) {
-  Times times = times_in(cells, j);
+  Times times = times_in(cells, j, default_execution());
   for (Index i = 0; i < cells.rows(); ++i) {
     if (is_nan(times.clock(i))) fail_on_gap(cells, i, j, cure_by_dropping);
     if (!as_written) times.clock(i) = times.instant(i);

@@ -29,19 +29,19 @@ namespace linreg::detail {
 
 /// Writes these columns to `out`, with NaN for each cell that holds no number. Returns how many
 /// those are.
-inline Index copy_numbers(const Cells& cells, std::span<const Index> wanted, Strided<double> out) {
+inline Index copy_numbers(const Cells& cells, std::span<const Index> wanted, Strided<double> out,
+                          Execution execution) {
   constexpr Index cost_of_row = 4;  // in numbers read, to find its values
-  return for_rows(default_execution(), cells.rows(), out.cols + cost_of_row,
-                  [&](Index first, Index count) {
-                    Index gaps = 0;
-                    for (Index i = first; i < first + count; ++i) {
-                      for (Index k = 0; k < out.cols; ++k) {
-                        out(i, k) = cells.number(i, at(wanted, k));
-                        gaps += is_nan(out(i, k)) ? 1 : 0;
-                      }
-                    }
-                    return gaps;
-                  });
+  return for_rows(execution, cells.rows(), out.cols + cost_of_row, [&](Index first, Index count) {
+    Index gaps = 0;
+    for (Index i = first; i < first + count; ++i) {
+      for (Index k = 0; k < out.cols; ++k) {
+        out(i, k) = cells.number(i, at(wanted, k));
+        gaps += is_nan(out(i, k)) ? 1 : 0;
+      }
+    }
+    return gaps;
+  });
 }
 
 inline void check_numbers(const Cells& cells, std::span<const Index> wanted) {
@@ -65,22 +65,27 @@ inline Matrix<double> numbers_in(const Cells& cells, std::span<const Index> want
       check_numbers(cells, wanted);
   }
   auto result = allocate<Matrix<double>>(cells.rows(), std::ssize(wanted));
-  if (copy_numbers(cells, wanted, view_of(result)) > 0) check_numbers(cells, wanted);
+  if (copy_numbers(cells, wanted, view_of(result), default_execution()) > 0)
+    check_numbers(cells, wanted);
   return result;
 }
 
 /// A column is numeric unless it has at least twice as many other texts as numbers.
-inline bool is_mostly_numbers(Index numbers, Index words) { return 2 * numbers > words; }
-
 inline bool is_numeric(const Cells& cells, Index j) {
   if (cells.given(j) != nullptr) return cells.given(j)->kind != GivenColumn::Kind::text;
   Index numbers = 0;
-  Index words = 0;
   for (Index i = 0; i < cells.rows(); ++i) {
-    if (cells.lacks(i, j)) continue;
-    ++(!is_nan(cells.number(i, j)) || Readings(cells.field(i, j).raw).any() ? numbers : words);
+    numbers += is_nan(cells.number(i, j)) ? 0 : 1;
+    if (3 * numbers > cells.rows()) return true;
   }
-  return is_mostly_numbers(numbers, words);
+  // Only numbers with a doubtful mark are left to find, and a column of those shows it early.
+  constexpr Index telling_words = 1000;
+  Index words = 0;
+  for (Index i = 0; i < cells.rows() && (numbers > 0 || words < telling_words); ++i) {
+    if (is_nan(cells.number(i, j)) && !cells.lacks(i, j))
+      ++(Readings(cells.field(i, j).raw).any() ? numbers : words);
+  }
+  return 2 * numbers > words;
 }
 
 }  // namespace linreg::detail

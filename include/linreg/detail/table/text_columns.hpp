@@ -30,7 +30,8 @@ inline void join_dictionaries(std::span<const Dictionary> dictionaries, const Pa
 }
 
 /// Some columns of the file, which must be in rising order, from one scan of each row.
-inline std::vector<CodedTexts> scan_texts(const Cells& cells, std::span<const Index> wanted) {
+inline std::vector<CodedTexts> scan_texts(const Cells& cells, std::span<const Index> wanted,
+                                          Execution execution) {
   if (wanted.empty()) return {};
   cells.check_widths();
   const Index count = std::ssize(wanted);
@@ -41,7 +42,7 @@ inline std::vector<CodedTexts> scan_texts(const Cells& cells, std::span<const In
   for (CodedTexts& column : columns) column.codes.resize(static_cast<std::size_t>(cells.rows()));
   std::vector<Dictionary> dictionaries(static_cast<std::size_t>(count * runs.parts()));
 
-  const int team = default_execution().team(runs.parts(), work_of_reading(cells.rows(), cost));
+  const int team = execution.team(runs.parts(), work_of_reading(cells.rows(), cost));
   parallel_for(team, runs.parts(), [&](Index run) {
     for (Index i = runs.first(run); i < runs.first(run) + runs.size(run); ++i) {
       Scanner scanner = cells.scanner(i);
@@ -85,7 +86,7 @@ inline CodedTexts coded_texts(const std::ranges::input_range auto& texts) {
 
 inline CodedTexts coded_texts(const Cells& cells, Index j) {
   const GivenColumn* const given = cells.given(j);
-  if (given == nullptr) return std::move(scan_texts(cells, {&j, 1})[0]);
+  if (given == nullptr) return std::move(scan_texts(cells, {&j, 1}, default_execution())[0]);
   return given->kind == GivenColumn::Kind::text ? given->words : coded_texts(texts_in(cells, j));
 }
 
@@ -96,16 +97,20 @@ inline bool is_run_of(char mark, std::string_view text) {
 /// What the spellings in one column mean.
 class Spellings {
  public:
+  /// In place of a column's position, for texts that the library made.
+  static constexpr Index computed = -1;
+
   Spellings(const Cells& cells, Index j, const CodedTexts& words)
       : cells_(cells),
         column_(j),
         words_(words),
-        exact_(cells.format().options.keep_spellings || cells.given(j) != nullptr),
+        exact_(cells.format().options.keep_spellings || j == computed || cells.given(j) != nullptr),
         has_plus_(std::ranges::any_of(words.texts,
                                       [](const auto& text) { return is_run_of('+', text); })) {}
 
   /// Beside the level +, a dash is one too.
   bool is_missing(const std::string& text) const {
+    if (column_ == computed) return text.empty();
     return cells_.means_missing(text, column_) && !(has_plus_ && is_run_of('-', text));
   }
 

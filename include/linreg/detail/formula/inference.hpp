@@ -1,0 +1,124 @@
+// What the statistics need of a formula's model and its table.
+#pragma once
+
+#include <concepts>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "linreg/detail/formula/fitting.hpp"
+#include "linreg/detail/inference/intervals.hpp"
+#include "linreg/detail/inference/refitting.hpp"
+#include "linreg/detail/inference/robust_summary.hpp"
+
+namespace linreg::detail {
+
+template <class Model>
+const LearnedFormula& learned_of(const FormulaModel<Model>& model) {
+  return *Access::state(model);
+}
+
+/// `summarize(options)`, with the model's own names, notes and count of rows left out.
+template <class Model, class Options>
+Summary named_summary(const FormulaModel<Model>& model, Options options, const auto& summarize) {
+  if (options.names.empty()) options.names = model.names();
+  Summary summary = summarize(options);
+  const Specification& specification = learned_of(model).specification;
+  summary.rows_left_out = specification.rows_left_out;
+  summary.notes.insert(summary.notes.begin(), specification.notes.begin(),
+                       specification.notes.end());
+  return summary;
+}
+
+/// Calls `use(dataset, frame)` on the model's training rows, after checking that they can be those.
+template <class Model>
+auto with_training_table(const FormulaModel<Model>& model, const Cells& cells, const auto& use) {
+  const LearnedFormula& learned = learned_of(model);
+  const ModelFrame frame = frame_of(learned.specification, cells, {}, FrameReader::Rows::training);
+  check_training_rows(design_of(least_squares_of(model)), frame.rows());
+  const ModelMatrix x(learned.layout, frame);
+  return use(TargetColumns(frame).of(x), frame);
+}
+
+/// The group that a column puts each row of the frame in.
+inline std::vector<Index> groups_in(const Specification& specification, const Cells& cells,
+                                    const std::string& name, const ModelFrame& frame) {
+  Evaluator evaluator(specification, cells, {}, {false, false, default_execution()});
+  const Expression column = column_named(name);
+  const auto [words, j] = std::move(labels_of(evaluator, {&column}, default_execution())[0]);
+  const Spellings spellings(cells, j, words);
+  LevelList levels;
+  spellings.add_levels(levels, counts_of(words));
+  std::vector<std::optional<Index>> group_of;
+  for (const std::string& text : words.texts) group_of.push_back(spellings.level_in(levels, text));
+  std::vector<Index> groups;
+  for (Index i = 0; i < frame.rows(); ++i) {
+    const std::optional<Index> group = at(group_of, at(words.codes, frame.place(i)));
+    if (!group)
+      fail_on_gap(cells, frame.place(i), evaluator.finder.position(name),
+                  "each row of the fit needs its cluster");
+    groups.push_back(*group);
+  }
+  return groups;
+}
+
+/// The variance of a new y in each row of the frame, over σ².
+inline Eigen::ArrayXd own_variances(const Specification& specification, const Cells& cells,
+                                    const ModelFrame& frame) {
+  Eigen::ArrayXd variances = Eigen::ArrayXd::Ones(frame.rows());
+  if (specification.options().weights.empty()) return variances;
+  const Index j = cells.lookup().position(specification.options().weights);
+  for (Index i = 0; i < frame.rows(); ++i) {
+    const double weight = cells.number(frame.place(i), j);
+    if (is_nan(weight) || weight <= 0)
+      fail(cells.place(frame.place(i), j), "a prediction interval needs a positive weight");
+    variances(i) = 1 / weight;
+  }
+  return variances;
+}
+
+/// For a new y if `of_new_y`, and else for the mean.
+template <Deferred Double>
+Interval<Double> table_interval(const FormulaModel<LinearModel<Double>>& model, const Cells& cells,
+                                History history, double level, bool known, bool of_new_y) {
+  const LearnedFormula& learned = learned_of(model);
+  const ModelFrame frame =
+      frame_of(learned.specification, cells, history, FrameReader::Rows::fresh);
+  const ModelMatrix x(learned.layout, frame);
+  const Eigen::ArrayXd variances = of_new_y ? own_variances(learned.specification, cells, frame)
+                                            : Eigen::ArrayXd::Zero(frame.rows());
+  const LinearModel<Double>& fit = model;
+  Interval<Double> interval =
+      interval_about(predict_frame(fit, x, frame, cells), fit, x, level, known,
+                     [&](Index first, Index count) { return variances.segment(first, count); });
+  return {frame.spread(std::move(interval.fitted)), frame.spread(std::move(interval.lower)),
+          frame.spread(std::move(interval.upper))};
+}
+
+/// Rows that the formula cannot use in the whole table are not tested.
+template <class Rows, std::same_as<Split> Fold>
+Always<CrossValidation, Fold> refit_table(const Rows& table, const Formula& formula,
+                                          const std::vector<Fold>& folds, const auto& fit) {
+  const Cells& cells = Access::state(table);
+  Specification specification = Binder(formula, cells).bind(true, default_execution());
+  const ModelFrame frame = read_training_rows(specification, cells, {}, false, default_execution());
+  if (frame.rows() == 0) fail_on_no_rows(specification);
+  const Vector<double> kept = relative_weights(TargetColumns(frame).weights(), frame.rows());
+  Vector<double> weights = Vector<double>::Zero(cells.rows());
+  for (Index i = 0; i < frame.rows(); ++i) weights(frame.place(i)) = kept(i);
+
+  const auto predict = [&](const Fold& split) {
+    std::vector<Index> tested = split.test;
+    std::erase_if(tested, [&](Index row) { return weights(row) == 0; });
+    const Vector<double> found =
+        fit(table.take(split.train), formula).predict(table.take(tested), table);
+    Vector<double> all(split.test.size());
+    for (Index i = 0, k = 0; i < all.size(); ++i)
+      all(i) = weights(at(split.test, i)) == 0 ? not_a_number : found(k++);
+    return all;
+  };
+  return score_folds(frame.spread(frame.y), weights, folds, true, predict);
+}
+
+}  // namespace linreg::detail

@@ -1,0 +1,57 @@
+// A formula that has learned from its training rows, as a model holds it.
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "linreg/detail/base/spelling.hpp"
+#include "linreg/detail/formula/layout.hpp"
+
+namespace linreg::detail {
+
+struct LearnedFormula {
+  explicit LearnedFormula(Specification learned)
+      : specification(std::move(learned)),
+        layout(specification),
+        names(column_names(specification, layout)) {}
+
+  Specification specification;
+  Layout layout;
+  std::vector<std::string> names;
+
+  /// The column of that name, less spaces and backticks; or the only one of that category.
+  Index column_named(std::string_view name) const {
+    if (const auto found = std::ranges::find(names, name); found != names.end())
+      return found - names.begin();
+    const auto bare = [](std::string text) {
+      std::erase_if(text, [](char c) { return c == ' ' || c == '`'; });
+      return text;
+    };
+    const std::string wanted = bare(std::string(name));
+    std::vector<Index> matches;
+    for (Index j = 0; j < std::ssize(names); ++j) {
+      const std::string own = bare(at(names, j));
+      const bool is_its_level =
+          own.starts_with(wanted + "=") && own.find(':', wanted.size()) == own.npos;
+      if (own == wanted || is_its_level) matches.push_back(j);
+    }
+    if (matches.size() == 1) return matches[0];
+    fail("no coefficient is named ", quoted_cell(name), suggestion(name, names));
+  }
+
+  const Category& category_named(std::string_view name) const {
+    std::vector<std::string> known;
+    for (const FormulaVariable& variable : specification.variables) {
+      const auto* const category = std::get_if<Category>(&variable);
+      if (category != nullptr && known.emplace_back(label_of(category->source)) == name)
+        return *category;
+    }
+    fail("no category is named ", quoted_cell(name), suggestion(name, known));
+  }
+};
+
+}  // namespace linreg::detail

@@ -1,0 +1,88 @@
+// All that a model remembers of its formula and its training rows. It holds no table, and finds
+// columns by name and levels by label.
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "linreg/detail/features/basis.hpp"
+#include "linreg/detail/formula/expansion.hpp"
+#include "linreg/formula/language.hpp"
+
+namespace linreg::detail {
+
+/// A number for each row, which bases take as their column.
+struct NumberInput {
+  Expression expression;
+  double fill = 0;      ///< what an imputed value becomes
+  bool absent = false;  ///< whether the training rows had no value at all, so that none can matter
+};
+
+struct Category {
+  Expression source;
+  std::optional<std::string> base = std::nullopt;  ///< if the formula names one
+  /// The base is first. The empty label is the level of missing values.
+  std::vector<std::string> labels = {};
+  std::vector<Index> counts = {};  ///< of each level's training rows
+
+  Index size() const { return std::ssize(labels); }
+  Index commonest() const { return std::ranges::max_element(counts) - counts.begin(); }
+};
+
+/// A basis numbers its columns as `Specification::inputs` does.
+using FormulaVariable = std::variant<Category, Basis>;
+
+/// What a lag counts.
+struct TimeStep {
+  enum class Unit { number, instant, clock, month };
+
+  Unit unit = Unit::number;
+  double length = 1;  ///< in seconds, for instants and clocks
+};
+
+struct Specification {
+  Formula formula;
+  Expression response;
+  bool intercept = true;
+  std::vector<NumberInput> inputs = {};
+  std::vector<FormulaVariable> variables = {};
+  std::vector<FormulaTerm> terms = {};
+  std::optional<TimeStep> step = std::nullopt;  ///< if there is a lag
+  Index rows_left_out = 0;
+  std::vector<std::string> notes = {};
+
+  const FormulaOptions& options() const { return formula.options(); }
+  /// Null for a basis.
+  const Category* category(Index variable) const {
+    return std::get_if<Category>(&at(variables, variable));
+  }
+  Category* category(Index variable) { return std::get_if<Category>(&at(variables, variable)); }
+
+  InputNames input_names() const {
+    InputNames names;
+    for (const NumberInput& input : inputs) names.push_back(label_of(input.expression));
+    return names;
+  }
+
+  /// Calls `visit` on each expression that is evaluated, and on all within them.
+  void for_each_expression(const auto& visit) const {
+    walk(response, visit);
+    for (const NumberInput& input : inputs) walk(input.expression, visit);
+    for (const FormulaVariable& variable : variables) {
+      if (const auto* const own = std::get_if<Category>(&variable)) walk(own->source, visit);
+    }
+  }
+  /// In steps; 0 if there is none.
+  double longest_lag() const {
+    double longest = 0;
+    for_each_expression([&](const Expression& node) {
+      if (node.calls("lag")) longest = std::max(longest, number_in(Arguments(node).given[1], 1));
+    });
+    return longest;
+  }
+};
+
+}  // namespace linreg::detail

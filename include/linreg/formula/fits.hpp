@@ -1,0 +1,135 @@
+// Every fit, from a table and a formula. The formula holds all that concerns the data, and the
+// solver's options come last; `.intercept = false` among them is the formula's − 1.
+//
+// No design matrix is stored. Where categories make most of it zero, the moments cost only the
+// products of a row's numbers, however many columns those are spread over.
+#pragma once
+
+#include <Eigen/SparseCore>
+#include <concepts>
+#include <vector>
+
+#include "linreg/formula/model.hpp"
+#include "linreg/solvers/bounded.hpp"
+#include "linreg/solvers/fit.hpp"
+#include "linreg/solvers/huber.hpp"
+#include "linreg/solvers/iterative.hpp"
+#include "linreg/solvers/lasso.hpp"
+#include "linreg/solvers/local.hpp"
+#include "linreg/solvers/polynomial.hpp"
+#include "linreg/solvers/quantile.hpp"
+#include "linreg/solvers/ridge.hpp"
+#include "linreg/solvers/rolling.hpp"
+
+namespace linreg {
+
+// Each is a template only so that it is compiled just for those who call it: S is always double.
+
+template <detail::Deferred S = double>
+FormulaModel<LinearModel<S>> fit(const Table& table, const Formula& formula,
+                                 const FitOptions& options = {}) {
+  const detail::Training training(detail::Access::state(table), formula, options);
+  return training.named(detail::least_squares_of_rows<S, 1>(
+      training.data(), {training.intercept(), options.minimum_norm}, training.execution()));
+}
+
+/// The rows of `options.splits` are those of the table.
+template <detail::Deferred S = double>
+FormulaModel<PenalizedModel<S>> fit_ridge(const Table& table, const Formula& formula,
+                                          const RidgeOptions& options = {}) {
+  const detail::Training training(detail::Access::state(table), formula, options);
+  return training.named(
+      detail::ridge_of_rows<S>(training.with_slopes().data(), training.adapted(options)));
+}
+
+template <detail::Deferred S = double>
+FormulaModel<PenalizedModel<S>> fit_lasso(const Table& table, const Formula& formula,
+                                          const LassoOptions& options = {}) {
+  const detail::Training training(detail::Access::state(table), formula, options);
+  return training.named(
+      detail::lasso_of_rows<S>(training.with_slopes().data(), training.adapted(options)));
+}
+
+/// Its coefficients are in the order of any model's `names()` for this table and formula.
+template <detail::Deferred S = double>
+PenaltyPath<S> lasso_path(const Table& table, const Formula& formula,
+                          const LassoOptions& options = {}) {
+  const detail::Training training(detail::Access::state(table), formula, options);
+  return detail::trace_lasso<S>(training.with_slopes().data(), training.adapted(options));
+}
+
+template <detail::Deferred S = double>
+FormulaModel<LinearFunction<S>> fit_bounded(const Table& table, const Formula& formula,
+                                            const Bound& lower, const Bound& upper,
+                                            const BoundedOptions& options = {}) {
+  const detail::Training training(detail::Access::state(table), formula, options);
+  const detail::Dataset data = training.with_slopes().data();
+  return training.named(detail::bounded_of_rows<S>(
+      data,
+      detail::bounded_slopes(lower.for_columns(data.predictors, "lower"),
+                             upper.for_columns(data.predictors, "upper")),
+      training.intercept(), training.execution()));
+}
+
+/// Its `weights()` are those of the rows that it did not leave out.
+template <detail::Deferred S = double>
+FormulaModel<HuberModel<S>> fit_huber(const Table& table, const Formula& formula,
+                                      const HuberOptions& options = {}) {
+  const detail::Training training(detail::Access::state(table), formula, options);
+  return training.named(detail::huber_of_rows<S>(training.data(), training.adapted(options)));
+}
+
+/// As with a matrix, this holds one dense copy of the columns.
+template <detail::Deferred S = double>
+FormulaModel<LinearFunction<S>> fit_quantile(const Table& table, const Formula& formula,
+                                             double quantile, const QuantileOptions& options = {}) {
+  const detail::Training training(detail::Access::state(table), formula, options);
+  return training.named(detail::quantile_of_rows<S>(training.data(), quantile, training.intercept(),
+                                                    training.execution()));
+}
+
+/// For categories with many thousands of levels. It holds the columns' non-zeros.
+template <detail::Deferred S = double>
+FormulaModel<IterativeModel<S>> fit_iterative(const Table& table, const Formula& formula,
+                                              const IterativeOptions& options = {}) {
+  const detail::Training training(detail::Access::state(table), formula, options);
+  const auto X =
+      training.with_slopes().matrix().sparse<Eigen::SparseMatrix<S, Eigen::RowMajor, Index>>();
+  return training.named(training.with_weights([&](const auto& weights) {
+    return fit_iterative(X, training.frame().y, weights, training.adapted(options));
+  }));
+}
+
+/// The formula makes one column, as in y ~ x.
+template <detail::Deferred S = double>
+FormulaModel<PolynomialModel<S>> fit_polynomial(const Table& table, const Formula& formula,
+                                                Integer degree,
+                                                const PolynomialOptions& options = {}) {
+  const detail::Training training(detail::Access::state(table), formula, options);
+  const Vector<S> x = training.only_column();
+  return training.named(training.with_weights([&](const auto& weights) {
+    return fit_polynomial(x, training.frame().y, weights, degree, training.adapted(options));
+  }));
+}
+
+/// Likewise, and with no weights.
+template <detail::Deferred S = double>
+FormulaModel<LocalModel<S>> fit_local(const Table& table, const Formula& formula,
+                                      const LocalOptions& options = {}) {
+  if (!formula.options().weights.empty()) detail::fail("fit_local takes no weights");
+  const detail::Training training(detail::Access::state(table), formula, options);
+  return training.named(fit_local(Vector<S>(training.only_column()), training.frame().y, options));
+}
+
+/// Windows count the rows that the formula does not leave out.
+template <detail::Deferred S = double>
+RollingFit<S> fit_rolling(const Table& table, const Formula& formula, Integer window,
+                          const RollingOptions& options = {}) {
+  const detail::Training training(detail::Access::state(table), formula, options);
+  const Matrix<S> X = training.with_slopes().matrix().dense();
+  return training.with_weights([&](const auto& weights) {
+    return fit_rolling(X, training.frame().y, weights, window, training.adapted(options));
+  });
+}
+
+}  // namespace linreg

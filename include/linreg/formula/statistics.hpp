@@ -1,0 +1,134 @@
+// Summaries, intervals, diagnostics and cross-validation for formulas. `f_test` takes their models
+// as it takes any. Results have an element for each row of the table, which is NaN if the formula
+// leaves that row out.
+#pragma once
+
+#include <concepts>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "linreg/analysis/cross_validation.hpp"
+#include "linreg/analysis/diagnostics.hpp"
+#include "linreg/analysis/intervals.hpp"
+#include "linreg/analysis/robust_errors.hpp"
+#include "linreg/detail/formula/inference.hpp"
+#include "linreg/formula/fits.hpp"
+
+namespace linreg {
+
+/// What R's `summary(lm(...))` tells.
+template <detail::Deferred S>
+Summary summarize(const FormulaModel<LinearModel<S>>& model, const SummaryOptions& options = {}) {
+  return detail::named_summary(model, options, [&](const SummaryOptions& own) {
+    return detail::classical_summary(model, own, false);
+  });
+}
+
+template <detail::Deferred S>
+Summary summarize(const FormulaModel<LinearModel<S>>& model,
+                  std::same_as<KnownVariance> auto /*kind*/, const SummaryOptions& options = {}) {
+  return detail::named_summary(model, options, [&](const SummaryOptions& own) {
+    return detail::classical_summary(model, own, true);
+  });
+}
+
+/// With robust errors. The table is that of the fit.
+template <detail::Deferred S, RobustErrors Kind>
+Summary summarize(const FormulaModel<LinearModel<S>>& model, const Table& table, const Kind& kind,
+                  const SummaryOptions& options = {}) {
+  return detail::named_summary(model, options, [&](const SummaryOptions& own) {
+    return detail::with_training_table(model, detail::Access::state(table),
+                                       [&](const detail::Dataset& data, const detail::ModelFrame&) {
+                                         return detail::robust_summary(model, data, kind, own);
+                                       });
+  });
+}
+
+/// `Clustered` errors, by one column of the table or by two.
+struct ClusteredBy {
+  std::string first;
+  std::string second = {};
+};
+
+template <detail::Deferred S>
+Summary summarize(const FormulaModel<LinearModel<S>>& model, const Table& table,
+                  const ClusteredBy& columns, const SummaryOptions& options = {}) {
+  const detail::Cells& cells = detail::Access::state(table);
+  return detail::named_summary(model, options, [&](const SummaryOptions& own) {
+    return detail::with_training_table(
+        model, cells, [&](const detail::Dataset& data, const detail::ModelFrame& frame) {
+          const auto groups = [&](const std::string& name) {
+            return detail::groups_in(detail::learned_of(model).specification, cells, name, frame);
+          };
+          const Clustered kind = columns.second.empty()
+                                     ? Clustered(groups(columns.first))
+                                     : Clustered(groups(columns.first), groups(columns.second));
+          return detail::robust_summary(model, data, kind, own);
+        });
+  });
+}
+
+/// Where the mean of the left side lies at each row.
+template <detail::Deferred S>
+Interval<S> confidence_interval(const FormulaModel<LinearModel<S>>& model, const Table& rows,
+                                double level = 0.95, VarianceKind known = std::nullopt) {
+  return detail::table_interval(model, detail::Access::state(rows), {}, level, known.has_value(),
+                                false);
+}
+
+/// Where a new value of it will lie. If the formula has weights, the rows need theirs.
+template <detail::Deferred S>
+Interval<S> prediction_interval(const FormulaModel<LinearModel<S>>& model, const Table& rows,
+                                double level = 0.95, VarianceKind known = std::nullopt) {
+  return detail::table_interval(model, detail::Access::state(rows), {}, level, known.has_value(),
+                                true);
+}
+
+/// Either interval, where a lag looks both in `rows` and in `history`.
+template <detail::Deferred S>
+Interval<S> confidence_interval(const FormulaModel<LinearModel<S>>& model, const Table& rows,
+                                const Table& history, double level = 0.95) {
+  return detail::table_interval(model, detail::Access::state(rows),
+                                {&detail::Access::state(history), 1}, level, false, false);
+}
+template <detail::Deferred S>
+Interval<S> prediction_interval(const FormulaModel<LinearModel<S>>& model, const Table& rows,
+                                const Table& history, double level = 0.95) {
+  return detail::table_interval(model, detail::Access::state(rows),
+                                {&detail::Access::state(history), 1}, level, false, true);
+}
+
+/// The table is that of the fit.
+template <detail::Deferred S>
+Diagnostics diagnose(const FormulaModel<LinearModel<S>>& model, const Table& table) {
+  return detail::with_training_table(
+      model, detail::Access::state(table),
+      [&](const detail::Dataset& data, const detail::ModelFrame& frame) {
+        Diagnostics result = detail::influence_of(detail::least_squares_of(model), data);
+        if (data.weights != nullptr) result.residuals.array() /= frame.weights.array().sqrt();
+        for (Vector<double>* const values :
+             {&result.residuals, &result.leverage, &result.studentized, &result.cooks_distance})
+          *values = frame.spread(std::move(*values));
+        return result;
+      });
+}
+
+/// `fit(rows, formula)` gets each fold's training rows as a table, and returns a `FormulaModel`. So
+/// levels, knots and imputed values are learned within the fold. The lags of the test rows look in
+/// the whole table.
+template <std::invocable<const Table&, const Formula&> Fit>
+CrossValidation cross_validate(const Table& table, const Formula& formula,
+                               const std::vector<Split>& folds, const Fit& fit) {
+  return detail::refit_table(table, formula, folds, fit);
+}
+
+/// Likewise for least squares.
+template <detail::Deferred S = double>
+CrossValidation cross_validate(const Table& table, const Formula& formula,
+                               const std::vector<Split>& folds) {
+  return cross_validate(table, formula, folds,
+                        [](const auto& rows, const Formula& own) { return fit(rows, own); });
+}
+
+}  // namespace linreg
