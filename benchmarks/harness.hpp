@@ -200,6 +200,7 @@ void costs_section();
 void compile_section();
 void scale_section();
 void sparse_section();
+void formulas_section();
 void files_section();
 void memory_section();
 void survey_section();

@@ -19,6 +19,7 @@ int main(int argc, char** argv) {
       {"costs", bench::costs_section},
       {"scale", bench::scale_section},
       {"sparse", bench::sparse_section},
+      {"formulas", bench::formulas_section},
       {"files", bench::files_section},
       {"memory", bench::memory_section},
       {"survey", bench::survey_section},

@@ -111,6 +111,12 @@ inline Interpreter& onedal() {
   return interpreter;
 }
 
+/// And tabmat needs an older Python.
+inline Interpreter& tabmat() {
+  static Interpreter interpreter(LINREG_PEERS_PREFIX "-tabmat/bin/python", "peers.py");
+  return interpreter;
+}
+
 inline Interpreter& r() {
   static Interpreter interpreter(LINREG_PEERS_PREFIX "/bin/Rscript", "peers.R");
   return interpreter;

@@ -6,6 +6,7 @@ import warnings
 
 import numpy as np
 import polars
+import scipy.linalg
 import scipy.optimize
 import scipy.sparse.linalg
 import statsmodels.api as sm
@@ -177,6 +178,50 @@ def lsmr(X, y, columns, tolerance):
     """X holds the row, the column and the value of each entry."""
     A = scipy.sparse.csr_array((X[:, 2], (X[:, 0].astype(np.int32), X[:, 1].astype(np.int32))), (len(y), int(columns)))
     return lambda: scipy.sparse.linalg.lsmr(A, y, atol=tolerance, btol=tolerance)[0]
+
+
+HONG = "1 + trend + weekday * hour + (t1 + t2 + t3) * (month + hour)"
+
+
+def load_frame(X):
+    """X holds days and temperatures. The calendar's categories are made in advance."""
+    import pandas
+
+    time = pandas.to_datetime(np.round(X[:, 0] * 86400), unit="s")
+    levels = {name: pandas.Categorical(getattr(time, name)) for name in ("month", "weekday", "hour")}
+    return pandas.DataFrame({"trend": X[:, 0] - X[:, 0].mean(), "temperature": X[:, 1], **levels})
+
+
+def with_powers(frame):
+    z = (frame.temperature - frame.temperature.mean()) / frame.temperature.std()
+    return frame.assign(t1=z, t2=z * z, t3=z * z * z)
+
+
+@peer
+def hong_tabmat(X, y):
+    import tabmat
+
+    frame = load_frame(X)
+
+    def call():
+        A = tabmat.from_formula(HONG, with_powers(frame), ensure_full_rank=True, include_intercept=True)
+        theta = scipy.linalg.solve(A.sandwich(np.ones(len(y))), A.transpose_matvec(y), assume_a="pos")
+        return A.matvec(theta)[-2000:]
+
+    return call
+
+
+@peer
+def hong_formulaic(X, y):
+    import formulaic
+
+    frame = load_frame(X)
+
+    def call():
+        A = formulaic.model_matrix(HONG, with_powers(frame), output="sparse")
+        return (A @ scipy.linalg.solve((A.T @ A).toarray(), A.T @ y, assume_a="pos"))[-2000:]
+
+    return call
 
 
 @peer

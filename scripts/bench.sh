@@ -10,6 +10,7 @@ need_packages "${build_packages[@]}" gnuplot-nox
 need_environment "$peers" python numpy scipy scikit-learn statsmodels polars \
   openblas "libblas=*=*openblas" gsl r-base r-glmnet r-quantreg r-sandwich
 need_environment "$peers-onedal" scikit-learn-intelex "scikit-learn<1.8" statsmodels polars
+need_environment "$peers-tabmat" tabmat formulaic scikit-learn statsmodels polars
 
 # Either of these would hold OpenBLAS to an older CPU's kernels.
 unset OPENBLAS_CORETYPE OPENBLAS_L2_SIZE
