@@ -38,7 +38,7 @@ linreg::Table with_calendar(const linreg::Table& table) {
 
 void formulas_section() {
   table("Hong's load model, from a table to fitted values",
-        {"Rows", "Table", "linreg", "Time and memory of one call", "Best peer", "Its time",
+        {"Rows", "Table", "linreg", "One call, with its result", "Best peer", "Its time",
          "Speed-up (target)", "Answers differ by"});
   for (const Index rows : {Index{35'000}, Index{1'000'000}}) {
     const linreg::Table load = linreg::test::seeded_load(rows);

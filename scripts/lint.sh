@@ -22,13 +22,15 @@ echo "clang-tidy"
 units=build/main/lint
 mkdir -p $units
 include() { sed "s|.*|#include \"$PWD/&\"|"; }
-programs=$(find examples data tests/package tests/mpi_test.cpp tests/io/table_fuzzer.cpp -name '*.cpp')
+programs=$(find examples data tests/package tests/mpi_test.cpp tests/*/*_fuzzer.cpp -name '*.cpp')
 find tests -name '*_test.cpp' ! -name mpi_test.cpp | include > $units/tests.cpp
 find benchmarks -name '*.cpp' ! -name native_peers.cpp | include > $units/benchmarks.cpp
 {
-  find include examples tests/io tests/support/data.hpp -name '*.hpp' | include
+  find include examples tests/io tests/formula tests/support/data.hpp -name '*.hpp' | include
   grep -h '^#include <' $programs
-  include <<< "$programs" | awk '/fit_table/ { print; next } { print "namespace program" NR " {\n" $0 "\n}" }'
+  include <<< "$programs" | awk '/fit_table/ { print; next } /_fuzzer/ { print "#define LLVMFuzzerTestOneInput fuzzer" NR }
+    { print "namespace program" NR " {\n" $0 "\n}\n#undef LLVMFuzzerTestOneInput" }'
+
 } > $units/programs.cpp
 flags+=(-Wno-return-type -Itests -DLINREG_{SOURCE_DIR,DATA_DIR,REFERENCE_DATA,PEERS_PREFIX,COMPILER,EIGEN_DIR}='""')
 printf '%s\n' $units/{tests,benchmarks,programs}.cpp benchmarks/native_peers.cpp |

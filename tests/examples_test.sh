@@ -45,6 +45,7 @@ tables() {
   grep -q '^kind=b ' out.txt
   prints 'fit.svg' fit_table odd.csv --target "$name" --features y --drop-missing --plots .
   grep -qF "$name" fit.svg
+  grep -q '</svg>' qq.svg
   [ ! -e x ]
   printf 'KIND,"%s"\nb,NA\nb,5\n' "$name" > new.csv
   prints '^2,7\.8919[0-9]*,[0-9.]+,[0-9.]+$' fit_table new.csv --model model.json --drop-missing
@@ -56,13 +57,37 @@ tables() {
   local data=$source/data/data.txt
   prints '^temperature +0.0794486 +0.00542444' fit_table "$data" --target 2
   prints 'z\(temperature\)\*z\(population\)' fit_table "$data" --target demand --degree 2 --weights population --features 0,1
+  prints '^temperature +0.0794486 +0.00542444' fit_table <(cat "$data") --formula 'demand ~ .' --save model.json
+  prints '^80,[0-9.]+,[0-9.]+,[0-9.]+$' fit_table "$data" --model <(cat model.json)
+  refuses 'did you mean "temperature"' fit_table "$data" --formula 'demand ~ temprature'
   for method in ridge lasso nonnegative huber quantile; do
     prints 'temperature +0\.0[78]' fit_table "$data" --target demand --method $method --save model.json
     prints '^80,[0-9.]+$' fit_table "$data" --model model.json
   done
+  local seeded=$source/tests/expected/formulas.csv  # with R's errors
+  prints '^x +1.07344 +0.324187 ' fit_table "$seeded" --formula 'y ~ x * h + z' --weights w --errors HC3
+  prints '^x +1.07344 +0.247187 ' fit_table "$seeded" --formula 'y ~ x * h + z' --weights w --cluster nest,u
+  prints '^f=lo ' fit_table "$seeded" --target y
+  printf 'a,a,y\n1,2,3\n2,1,5\nNA,1,1\n4,4,9\n5,9,11\n' > twice.csv
+  prints '^a \(column 0\) +2 ' fit_table twice.csv --target y --drop-missing
+  printf 'x,kind\n1,b\n' > new.csv
+  prints '^1,[-0-9.]+,' fit_table new.csv --model "$source/tests/io/saved/version1/fit_table.json"
+
+  mkdir home
+  echo 'set datafile separator ";"' > home/.gnuplotrc
+  cp home/.gnuplotrc home/.gnuplot
+  for name in "y''" "'peak" 'a\nb"'; do
+    printf 'x|%s\n1|2\n2|3\n3|5\n' "$name" > quotes.csv
+    HOME=$work/home prints 'qq.svg' fit_table quotes.csv --target 1 --plots .
+    prints 'qq.svg' fit_table quotes.csv --target "$name" --plots .
+    sed 's/&quot;/"/g' fit.svg | grep -qF "$name"
+  done
+
+  awk 'BEGIN { print "x,id,y"; for (i = 0; i < 100000; ++i) print i % 7 ",p" i % 20000 "," 3 * (i % 7) + i % 20000 % 11 }' > many.csv
+  prints '^x +3$' fit_table many.csv --target y
   # Longer than a chunk, with a category that only the last row has.
-  awk 'BEGIN { print "x,kind,y"; for (i = 0; i < 1400000; ++i) print i ",a," 2 * i + i % 2; print "0,b,7" }' > long.csv
-  prints '^kind=b +6.5 ' fit_table long.csv --target y --categories kind
+  awk 'BEGIN { print "x,kind,y"; for (i = 0; i < 1400000; ++i) print i ",a," 2 * i + i % 2; print "0,A0,7" }' > long.csv
+  prints '^kind=a +-6.5 ' fit_table long.csv --target y
   prints '\[#+ +\] [0-9]+%' script -qec 'fit_table long.csv --target y --features x' /dev/null
 }
 

@@ -12,6 +12,7 @@ namespace fit_table {
 
 struct Arguments {
   std::filesystem::path file;
+  std::string formula;
   std::string target;
   std::vector<std::string> features;
   std::vector<std::string> categories;
@@ -20,7 +21,12 @@ struct Arguments {
   std::string method = "ols";
   std::optional<double> penalty;
   double quantile = 0.5;
+  std::string errors = "classical";
+  std::vector<std::string> clusters;
+  std::string time;
   bool drop_missing = false;
+  bool impute = false;
+  bool new_levels_as_base = false;
   std::filesystem::path save;
   std::filesystem::path model;
   std::filesystem::path pictures;
@@ -33,15 +39,33 @@ struct Arguments {
     app.add_option("file", file, "A table: CSV, TSV or columns between spaces")->required();
     CLI::Option* const saved = app.add_option(
         "--model", model, "Fit nothing: print this saved model's predictions for the file, as CSV");
+    CLI::Option* const whole = app.add_option(
+        "--formula", formula, "The model in R's notation, as in 'log(wage) ~ educ * race'");
     for (CLI::Option* option :
          {app.add_option("--target", target,
                          "The column to predict, by name or by position from 0"),
           list("--features", features,
-               "The columns to predict it from, as A,B; by default, the other numeric ones"),
-          list("--categories", categories, "Columns to use as categories"),
+               "The columns to predict it from, as A,B; by default, all others but labels"),
+          list("--categories", categories, "Columns to use as categories, as those of text are"),
           app.add_option("--degree", degree,
                          "Use all products of the numeric features up to this degree")
-              ->check(CLI::PositiveNumber),
+              ->check(CLI::PositiveNumber)}) {
+      option->excludes(saved, whole);
+    }
+    for (CLI::Option* option :
+         {whole,
+          app.add_option("--time", time, "The column whose steps the formula's lags count")
+              ->needs(whole),
+          app.add_option("--errors", errors, "The kind of standard errors")
+              ->transform(CLI::IsMember({"classical", "hc0", "hc1", "hc2", "hc3", "newey-west"},
+                                        CLI::ignore_case))
+              ->capture_default_str(),
+          list("--cluster", clusters, "Cluster the standard errors by this column, or by two")
+              ->excludes("--errors"),
+          app.add_flag("--impute", impute,
+                       "Fill in missing values, and levels that a saved model does not know"),
+          app.add_flag("--new-levels-as-base,--new_levels_as_base", new_levels_as_base,
+                       "Let a saved model take a level that it does not know for the base"),
           app.add_option("--method", method, "How to fit")
               ->check(CLI::IsMember({"ols", "ridge", "lasso", "nonnegative", "huber", "quantile"}))
               ->capture_default_str(),
@@ -50,22 +74,30 @@ struct Arguments {
           app.add_option("--quantile", quantile, "For the quantile method")->capture_default_str(),
           app.add_option("--save", save, "Save the model to this JSON file"),
           app.add_option("--pictures,--plots", pictures,
-                         "Draw the fit and its residuals into this folder")}) {
+                         "Draw the fit, its residuals and their Q-Q plot into this folder")}) {
       option->excludes(saved);
     }
     app.add_option("--weights", weights,
                    "A column of weights: 1 / variance, up to a common factor");
     app.add_flag("--drop-missing,--drop_missing", drop_missing,
-                 "Leave out rows that lack a column in use");
+                 "Leave out rows that lack a column in use")
+        ->excludes("--impute");
     example::add_table_options(app, format);
     app.footer(
         "Examples:\n  fit_table wine.csv --target quality --save wine.json\n  fit_table "
         "new_wine.csv --model wine.json > predictions.csv");
   }
 
+  /// Whether the standard errors need a second look at the rows.
+  bool needs_rows() const { return errors != "classical" || !clusters.empty(); }
+
   void check(const CLI::App& app) const {
-    if (target.empty() && model.empty())
-      throw linreg::InvalidInput("give --target to fit a model, or --model to use one");
+    if (target.empty() && formula.empty() && model.empty())
+      throw linreg::InvalidInput(
+          "give --target or --formula to fit a model, or --model to use one");
+    if (needs_rows() && method != "ols")
+      throw linreg::InvalidInput("only --method ols has standard errors");
+    if (clusters.size() > 2) throw linreg::InvalidInput("--cluster takes one column or two");
     if (penalty && method != "ridge" && method != "lasso")
       throw linreg::InvalidInput("--penalty needs --method ridge or lasso");
     if (app.count("--quantile") > 0 && method != "quantile")

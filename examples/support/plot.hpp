@@ -19,14 +19,13 @@ namespace example {
 
 using Values = linreg::Vector<double>;
 
-/// Text as a gnuplot string. Between single quotes nothing is special but the quote and a line end.
+/// Text as a gnuplot string. Between double quotes, a byte in octal is never special, whatever
+/// stands beside it.
 inline std::string gnuplot_string(const std::string& text) {
-  std::string result = "'";
-  for (const char c : text) {
-    result += static_cast<unsigned char>(c) < ' ' ? ' ' : c;
-    if (c == '\'') result += c;
-  }
-  return result + "'";
+  std::string result = "\"";
+  for (const unsigned char c : text)
+    result += c < ' ' ? " " : joined("\\", c / 64, c / 8 % 8, c % 8);
+  return result + "\"";
 }
 
 class Plot {
@@ -130,7 +129,7 @@ class Gallery {
     std::filesystem::create_directories(folder_);
     const std::filesystem::path file = folder_ / (name + ".svg");
     const std::string script = plot.script(file);
-    std::FILE* const gnuplot = popen("gnuplot", "w");
+    std::FILE* const gnuplot = popen("gnuplot --default-settings", "w");
     if (gnuplot != nullptr) std::fwrite(script.data(), 1, script.size(), gnuplot);
     if (gnuplot == nullptr || pclose(gnuplot) != 0)
       throw linreg::Error("gnuplot could not draw " + file.string());

@@ -47,11 +47,24 @@ inline void add_table_options(CLI::App& app, linreg::TableOptions& options) {
       .add_option_function<std::string>(
           "--date-order,--date_order",
           [&](const std::string& order) {
-            options.date_order =
-                order == "day" ? linreg::DateOrder::day_first : linreg::DateOrder::month_first;
+            options.date_order = order == "day"     ? linreg::DateOrder::day_first
+                                 : order == "month" ? linreg::DateOrder::month_first
+                                                    : linreg::DateOrder::year_first;
           },
           "Which comes first")
-      ->check(CLI::IsMember({"day", "month"}));
+      ->check(CLI::IsMember({"day", "month", "year"}));
+  group.add_option("--first-year,--first_year", options.first_year,
+                   "Years of two digits are among the hundred from this one");
+  group
+      .add_option("--not-missing,--not_missing", options.not_missing,
+                  "A text, such as NA, that is a level and not a missing value")
+      ->allow_extra_args(false);
+  group
+      .add_option("--missing-texts,--missing_texts", options.missing_texts,
+                  "A text that stands for a missing value")
+      ->allow_extra_args(false);
+  group.add_flag("--keep-spellings,--keep_spellings", options.keep_spellings,
+                 "Keep levels such as male and Male apart");
   group.add_option_function<bool>(
       "--comments", [&](bool are) { options.comments = are; },
       "Whether lines that start with # are comments: true or false");

@@ -312,4 +312,11 @@ TEST_CASE("the summary of a very wide fit holds nothing of size columns squared"
   CHECK(is_nan(s.standard_errors(3000)));
 }
 
+TEST_CASE("a Q-Q plot pairs the sorted values with R's normal scores") {
+  const QuantilePlot plot = normal_quantile_plot(vec({3, nan, 1, 2}));
+  CHECK(plot.sample == vec({1, 2, 3}));
+  CHECK(distance(plot.normal, vec({-0.8694237732888861, 0, 0.8694237732888861})) < 1e-12);
+  CHECK(relative_error(normal_quantile_plot(ramp(20)).normal(19), 1.959963984540054) < 1e-12);
+}
+
 }  // namespace linreg::test::statistics_tests

@@ -25,6 +25,8 @@ TEST_CASE("missing values are refused by line and column, dropped or imputed") {
   CHECK(gaps(diagnose(dropped, table).leverage) == vec({0, 0, 1, 0, 1, 1, 0, 0}));
   CHECK(gaps(confidence_interval(dropped, table.take({2})).upper) == vec({1}));
   CHECK(dropped.predict(table.take(std::vector<int>{})).size() == 0);
+  check_throws([&] { dropped.with_missing(Missing::refuse).predict(table); }, {"line 4"});
+  check_throws([&] { (void)dropped.with_missing(Missing::impute); }, {"no values to impute"});
 
   const auto imputed = fit(table, Formula("y ~ x + f", {.missing = Missing::impute}));
   CHECK(imputed.names() == Texts{"x", "f=b", "f=(missing)"});

@@ -1,8 +1,11 @@
 // How each training row bears on a least-squares fit. One pass of rows · columns² / 2.
 #pragma once
 
+#include <utility>
+
 #include "linreg/analysis/least_squares_model.hpp"
 #include "linreg/detail/inference/influence.hpp"
+#include "linreg/detail/inference/normal_scores.hpp"
 
 namespace linreg {
 
@@ -34,6 +37,19 @@ Diagnostics diagnose(const Model& model, const XData& X, const YData& y,
         detail::map_of(targets) - model.predict(detail::map_of(x)).template cast<double>();
   }
   return result;
+}
+
+struct QuantilePlot {
+  Vector<double> normal;  ///< the quantiles of the standard normal distribution
+  Vector<double> sample;  ///< the values in rising order
+};
+
+/// The points of a normal Q-Q plot, as R's `qqnorm` has them. NaN values are left out.
+template <DenseData Data>
+QuantilePlot normal_quantile_plot(const Data& values) {
+  const auto given = detail::read_vector<double>(values, "values");
+  Vector<double> sample = detail::sorted_numbers(given);
+  return {detail::normal_scores(sample.size()), std::move(sample)};
 }
 
 }  // namespace linreg

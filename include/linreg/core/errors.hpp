@@ -17,6 +17,12 @@ class InvalidInput : public Error {
   using Error::Error;
 };
 
+/// More columns than a direct fit, or its caller, allows. `fit_iterative` takes more.
+class TooManyColumns : public InvalidInput {
+ public:
+  using InvalidInput::InvalidInput;
+};
+
 /// An iterative solver diverged, or ran out of iterations that the caller had not limited.
 class NotConverged : public Error {
  public:

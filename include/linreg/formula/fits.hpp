@@ -50,7 +50,7 @@ FormulaModel<PenalizedModel<S>> fit_lasso(const Table& table, const Formula& for
       detail::lasso_of_rows<S>(training.with_slopes().data(), training.adapted(options)));
 }
 
-/// Its coefficients are in the order of any model's `names()` for this table and formula.
+/// Its coefficients are in the order of `column_names(table, formula)`.
 template <detail::Deferred S = double>
 PenaltyPath<S> lasso_path(const Table& table, const Formula& formula,
                           const LassoOptions& options = {}) {

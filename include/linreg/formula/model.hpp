@@ -3,6 +3,7 @@
 // levels by label.
 #pragma once
 
+#include <concepts>
 #include <memory>
 #include <ostream>
 #include <string>
@@ -33,6 +34,8 @@ class FormulaModel : public Model {
   const std::vector<std::string>& levels(std::string_view category) const {
     return state_->category_named(category).labels;
   }
+  /// Those of the table's columns that the right side reads.
+  std::vector<std::string> input_names() const { return state_->specification.columns_read(); }
   /// How many training rows lacked a value, or the row that a lag looks for.
   Index rows_left_out() const { return state_->specification.rows_left_out; }
 
@@ -44,6 +47,9 @@ class FormulaModel : public Model {
     return predict_with(rows, {&detail::Access::state(history), 1});
   }
 
+  /// The same at training rows, with NaN for each that a fit leaves out.
+  Vector<double> fitted(const Table& rows) const { return predict_with(rows, {}, Rows::training); }
+
   /// The left side at each row, with NaN where it is missing: what `predict` estimates.
   Vector<double> response(const Table& rows) const {
     return detail::response_in(state_->specification, detail::Access::state(rows));
@@ -54,24 +60,51 @@ class FormulaModel : public Model {
     return frame.spread(detail::ModelMatrix(state_->layout, frame).dense());
   }
 
+  /// The same model, with another rule for new rows. Only one that was fitted so can impute.
+  [[nodiscard]] FormulaModel with_missing(Missing rule) const {
+    detail::Specification changed = state_->specification;
+    FormulaOptions options = changed.options();
+    if (std::exchange(options.missing, rule) != Missing::impute && rule == Missing::impute)
+      detail::fail("this model has learned no values to impute");
+    changed.formula = Formula(formula().text(), options);
+    return {*this, std::make_shared<const detail::LearnedFormula>(std::move(changed))};
+  }
+
+  /// The same formula on just the function of a model that is more than that.
+  template <std::derived_from<Model> Larger>
+  explicit FormulaModel(const FormulaModel<Larger>& other)
+      : Model(other), state_(detail::Access::state(other)) {}
+
  private:
   friend struct detail::Access;
 
   FormulaModel(Model model, std::shared_ptr<const detail::LearnedFormula> formula)
       : Model(std::move(model)), state_(std::move(formula)) {}
 
-  detail::ModelFrame frame_of(const Table& rows, detail::History history) const {
-    return detail::frame_of(state_->specification, detail::Access::state(rows), history,
-                            detail::FrameReader::Rows::fresh);
+  using Rows = detail::FrameReader::Rows;
+
+  detail::ModelFrame frame_of(const Table& rows, detail::History history,
+                              Rows kind = Rows::fresh) const {
+    return detail::frame_of(state_->specification, detail::Access::state(rows), history, kind);
   }
-  Vector<double> predict_with(const Table& rows, detail::History history) const {
-    const detail::ModelFrame frame = frame_of(rows, history);
+  Vector<double> predict_with(const Table& rows, detail::History history,
+                              Rows kind = Rows::fresh) const {
+    const detail::ModelFrame frame = frame_of(rows, history, kind);
     return frame.spread(detail::predict_frame<Model>(
         *this, detail::ModelMatrix(state_->layout, frame), frame, detail::Access::state(rows)));
   }
 
   std::shared_ptr<const detail::LearnedFormula> state_;
 };
+
+/// The `names()` that a fit to this table would have, as for bounds or penalty factors.
+inline std::vector<std::string> column_names(const Table& table, const Formula& formula) {
+  const detail::Cells& cells = detail::Access::state(table);
+  detail::Specification specification =
+      detail::Binder(formula, cells).bind(true, detail::default_execution());
+  detail::learn_from(cells, specification, true, detail::default_execution());
+  return detail::LearnedFormula(std::move(specification)).names;
+}
 
 /// The model's table of coefficients, with their names.
 template <class Model>

@@ -10,6 +10,14 @@
 
 namespace linreg {
 
+struct StreamOptions {
+  detail::OptionsTag tag = {};
+  /// Throws `TooManyColumns` as soon as the levels, base ones too, make more than these.
+  Index most_columns = detail::most_dense_columns;
+  /// Called after each chunk.
+  std::function<void()> progress = nullptr;
+};
+
 /// The moments of a formula's columns. `all_reduce` in mpi.hpp merges those of all ranks.
 class FormulaMoments {
  public:
@@ -18,15 +26,13 @@ class FormulaMoments {
   FormulaMoments(const Table& sample, const Formula& formula)
       : state_(detail::sums_like(detail::Access::state(sample), formula)) {}
 
-  /// Of all the rows that are left in the reader; `progress` is called after each chunk. With
-  /// `poly`, `spline` or imputation it reads them twice, and takes centres and knots from a random
-  /// sample once there are over half a million numbers. Of those three, only `poly` works on a
-  /// pipe.
-  FormulaMoments(TableReader& reader, const Formula& formula,
-                 std::function<void()> progress = nullptr)
-      : state_(
-            detail::FormulaStream(detail::Access::state(reader), formula, true, std::move(progress))
-                .sums()) {}
+  /// Of all the rows that are left in the reader. With `poly`, `spline` or imputation it reads them
+  /// twice, and takes centres and knots from a random sample once there are over half a million
+  /// numbers. Of those three, only `poly` works on a pipe.
+  FormulaMoments(TableReader& reader, const Formula& formula, const StreamOptions& options = {})
+      : state_(detail::FormulaStream(detail::Access::state(reader), formula, true,
+                                     options.most_columns, options.progress)
+                   .sums()) {}
 
   /// If a row is bad, none is added.
   void add(const Table& rows) { state_.add(detail::Access::state(rows), {}); }
@@ -85,7 +91,7 @@ FormulaModel<LinearFunction<S>> fit_bounded(const FormulaMoments& moments, const
 template <detail::Deferred S = double>
 FormulaModel<LinearModel<S>> fit(TableReader& reader, const Formula& formula,
                                  const FitOptions& options = {}) {
-  detail::FormulaStream stream(detail::Access::state(reader), formula, options.intercept, nullptr);
+  detail::FormulaStream stream(detail::Access::state(reader), formula, options.intercept);
   return fit(detail::Access::make<detail::Always<FormulaMoments, S>>(std::move(stream).sums()),
              options);
 }

@@ -135,10 +135,10 @@ inline void check_result_size(double rows, double cols, const char* what) {
 /// The most columns whose cross-products the library forms: about 20 GB in double words.
 inline constexpr Index most_dense_columns = 20'000;
 
-inline void check_dense_width(Index columns) {
-  if (columns > most_dense_columns) {
-    fail(columns, " columns are over the limit of ", most_dense_columns,
-         " for a direct fit; use fit_iterative");
+inline void check_dense_width(Index columns, Index most = most_dense_columns) {
+  if (columns > most) {
+    fail<TooManyColumns>(columns, " columns are over the limit of ", most,
+                         " for a direct fit; use fit_iterative");
   }
 }
 

@@ -60,12 +60,13 @@ class GrowingSums {
   const Specification& specification() const { return specification_; }
   Index rows() const { return moments_.rows(); }
 
-  void add(const Cells& cells, History history) {
+  void add(const Cells& cells, History history, Index most_columns = most_dense_columns) {
     const Execution execution = default_execution();
     Specification grown = specification_;
     ModelFrame frame = read_training_rows(grown, cells, history, false, execution);
     fill_gaps(grown, frame.numbers);
     const Layout layout(grown, true);
+    check_dense_width(layout.columns, most_columns);
     Moments<double> moments = moments_for(grown, layout);
     if (frame.rows() > 0) {
       ModelMatrix x(layout, frame);

@@ -116,8 +116,8 @@ class Layout {
 };
 
 /// As in race=black:educ, with the factors in the formula's order.
-inline std::vector<std::string> column_names(const Specification& specification,
-                                             const Layout& layout) {
+inline std::vector<std::string> names_of_columns(const Specification& specification,
+                                                 const Layout& layout) {
   std::vector<std::string> names;
   for (Index t = 0; t < std::ssize(layout.terms); ++t) {
     const TermColumns& term = at(layout.terms, t);

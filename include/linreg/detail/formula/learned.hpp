@@ -17,7 +17,7 @@ struct LearnedFormula {
   explicit LearnedFormula(Specification learned)
       : specification(std::move(learned)),
         layout(specification),
-        names(column_names(specification, layout)) {}
+        names(names_of_columns(specification, layout)) {}
 
   Specification specification;
   Layout layout;

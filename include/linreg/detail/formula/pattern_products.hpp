@@ -36,13 +36,13 @@ inline double work_by_patterns(const Layout& layout, Index rows, Index runs) {
 
 class PatternProducts {
  public:
-  /// `data` has all the columns of the layout, and one target or none.
+  /// `data` has all the columns of the layout.
   PatternProducts(const Layout& layout, const ModelFrame& rows, const Dataset& data,
                   const Frame& frame)
       : layout_(layout),
         rows_(rows),
         y_(data.y),
-        has_target_(data.y.cols > 0),
+
         weighted_(data.weights != nullptr),
         weights_(weighted_ ? *data.weights : data.y),
         width_(data.width()) {
@@ -63,7 +63,8 @@ class PatternProducts {
           shifted_zeros_.push_back({column, slot_for(zero, column)});
       }
     }
-    if (has_target_) slot_of_.push_back(slot_for(target, width_ - 1));
+    for (Index k = 0; k < data.y.cols; ++k)
+      slot_of_.push_back(slot_for(first_target - k, 1 + layout.columns + k));
 
     frame_ = Frame(std::ssize(slots_));
     frame_.root_scale = frame.root_scale;
@@ -102,7 +103,7 @@ class PatternProducts {
   using Slot = std::tuple<Index, double, double>;
   /// In place of a carrier.
   static constexpr Index zero = -1;
-  static constexpr Index target = -2;
+  static constexpr Index first_target = -2;  ///< and the others count down from it
 
   struct Entry {
     Index column;  ///< of [1 X y]
@@ -129,13 +130,16 @@ class PatternProducts {
     std::vector<Patterns::Row> rows;
   };
 
-  /// One column, read in place if it is stored.
+  /// Read in place, if they are stored.
   struct Values {
-    explicit Values(const Columns& column) : view(column.stored()) {
-      if (view.data == nullptr && column.cols > 0) view = const_view_of(copy = values_of(column));
+    explicit Values(const Columns& columns) : view(columns.stored()) {
+      if (view.data != nullptr || columns.cols == 0) return;
+      copy.resize(columns.cols, columns.rows);
+      columns.read({0, columns.rows, 0, columns.cols}, copy.data(), columns.cols);
+      view = const_view_of(copy).transposed();
     }
 
-    Vector<double> copy;
+    Matrix<double> copy;
     View<double> view;
   };
 
@@ -178,7 +182,8 @@ class PatternProducts {
     for (Index s = 1; s < room.slots.cols(); ++s) {
       const Index carrier = std::get<0>(at(slots_, s));
       auto column = room.slots.col(s).head(count);
-      if (carrier == target) fetch(y_.view, column.data());
+      if (carrier <= first_target)
+        fetch(y_.view.middle_cols(first_target - carrier, 1), column.data());
       if (carrier == zero) column.setZero();
       if (carrier >= 0) column = room.carriers.col(carrier).head(count);
     }
@@ -202,7 +207,7 @@ class PatternProducts {
       for (Index k = 0; cell >= 0 && k < layout_.group_of(term).width; ++k)
         append(1 + term.first + cell + k);
     }
-    if (has_target_) append(width_ - 1);
+    for (Index column = 1 + layout_.columns; column < width_; ++column) append(column);
     entries.insert(entries.end(), shifted, shifted_zeros_.end());
     return entries;
   }
@@ -223,7 +228,7 @@ class PatternProducts {
   const Layout& layout_;
   const ModelFrame& rows_;
   Values y_;
-  bool has_target_;
+
   bool weighted_;
   Values weights_;
   Index width_;

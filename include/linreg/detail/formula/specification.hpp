@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
@@ -67,20 +68,30 @@ struct Specification {
     return names;
   }
 
-  /// Calls `visit` on each expression that is evaluated, and on all within them.
-  void for_each_expression(const auto& visit) const {
-    walk(response, visit);
+  /// Calls `visit` on each expression of the right side, and on all within them.
+  void walk_terms(const auto& visit) const {
     for (const NumberInput& input : inputs) walk(input.expression, visit);
     for (const FormulaVariable& variable : variables) {
       if (const auto* const own = std::get_if<Category>(&variable)) walk(own->source, visit);
     }
   }
+  /// By the right side, in sorted order.
+  std::vector<std::string> columns_read() const {
+    std::set<std::string> names;
+    walk_terms([&](const Expression& node) {
+      if (node.kind == Expression::Kind::column) names.insert(node.word);
+      if (node.calls("lag")) names.insert(options().time);
+    });
+    return {names.begin(), names.end()};
+  }
   /// In steps; 0 if there is none.
   double longest_lag() const {
     double longest = 0;
-    for_each_expression([&](const Expression& node) {
+    const auto visit = [&](const Expression& node) {
       if (node.calls("lag")) longest = std::max(longest, number_in(Arguments(node).given[1], 1));
-    });
+    };
+    walk(response, visit);
+    walk_terms(visit);
     return longest;
   }
 };

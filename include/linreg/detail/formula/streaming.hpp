@@ -109,9 +109,10 @@ class RecentChunks {
 class FormulaStream {
  public:
   FormulaStream(ChunkReader& reader, const Formula& formula, bool intercept,
-                std::function<void()> progress)
+                Index most_columns = most_dense_columns, std::function<void()> progress = nullptr)
       : reader_(reader),
         can_rewind_(reader.can_rewind()),
+        most_columns_(most_columns),
         progress_(std::move(progress)),
         chunk_(first_chunk()),
         specification_(Binder(formula, *chunk_).bind(intercept, default_execution())) {}
@@ -136,7 +137,7 @@ class FormulaStream {
         learn_numbers(learned, frame.numbers, default_execution());
         sums.emplace(std::move(learned), left_out);
       }
-      sums->add(chunk, history);
+      sums->add(chunk, history, most_columns_);
     });
     specification_.rows_left_out = left_out;
     if (!sums) fail_on_no_rows(specification_);
@@ -199,6 +200,7 @@ class FormulaStream {
 
   ChunkReader& reader_;
   bool can_rewind_;
+  Index most_columns_;
   std::function<void()> progress_;
   std::optional<Cells> chunk_;
   Specification specification_;

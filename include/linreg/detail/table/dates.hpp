@@ -15,12 +15,14 @@
 namespace linreg::detail {
 
 /// Takes the digits at the front of `text`, if there are from `least` to `most`.
-inline std::optional<int> take_integer(std::string_view& text, Index least, Index most) {
-  const Index count = std::ranges::find_if_not(text, is_digit) - text.begin();
-  if (count < least || count > most) return std::nullopt;
+LINREG_INLINE std::optional<int> take_integer(std::string_view& text, std::size_t least,
+                                              std::size_t most) {
+  std::size_t count = 0;
   int value = 0;
-  std::from_chars(text.data(), text.data() + count, value);
-  text.remove_prefix(static_cast<std::size_t>(count));
+  for (; count < text.size() && count <= most && is_digit(text[count]); ++count)
+    value = 10 * value + (text[count] - '0');
+  if (count < least || count > most) return std::nullopt;
+  text.remove_prefix(count);
   return value;
 }
 
@@ -57,6 +59,16 @@ inline bool take_mark(std::string_view& text, char mark) {
   return found;
 }
 
+/// Negative if there are none.
+inline double take_seconds(std::string_view& text) {
+  const bool has_fraction = text.size() > 2 && (text[1] == '.' || text[2] == '.');
+  if (!has_fraction) return take_integer(text, 1, 2).value_or(-1);
+  const char* const end = text.data() + text.size();
+  double seconds = -1;
+  text = {std::from_chars(text.data(), end, seconds, std::chars_format::fixed).ptr, end};
+  return seconds;
+}
+
 /// The seconds in nothing, "Z", "UTC", "GMT", "+11:00", "-0530" or "+01".
 inline std::optional<double> zone_offset(std::string_view text) {
   if (text.empty() || text == "Z" || text == "UTC" || text == "GMT") return 0;
@@ -79,10 +91,7 @@ inline std::optional<Moment> time_of_day(std::string_view text) {
   int hour = take_integer(text, 1, 2).value_or(invalid);
   const int minute = take_mark(text, ':') ? take_integer(text, 2, 2).value_or(invalid) : invalid;
   double second = 0;
-  if (take_mark(text, ':')) {
-    const char* const end = text.data() + text.size();
-    text = {std::from_chars(text.data(), end, second, std::chars_format::fixed).ptr, end};
-  }
+  if (take_mark(text, ':')) second = take_seconds(text);
   if (minute > 59 || !is_finite(second) || second < 0 || second >= 61) return std::nullopt;
   text = trimmed(text);
   const bool after_noon = same_letters(text.substr(0, 2), "PM");
