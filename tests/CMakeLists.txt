@@ -89,6 +89,12 @@ add_custom_command(OUTPUT docs_test.cpp DEPENDS docs.cmake ${pages} ${PROJECT_SO
   COMMAND ${CMAKE_COMMAND} -DOUTPUT=docs_test.cpp -P ${CMAKE_CURRENT_SOURCE_DIR}/docs.cmake)
 add_test_program(docs_tests "docs_test.cpp;every_header.cpp" -O0 -Wno-unused)
 file(COPY ${PROJECT_SOURCE_DIR}/data DESTINATION .)
+add_reference_test(docs_reference docs_tests "[reference]")
+if(LINREG_REFERENCE_DATA)
+  foreach(folder models demand)
+    file(CREATE_LINK ${LINREG_REFERENCE_DATA}/${folder} ${CMAKE_CURRENT_BINARY_DIR}/${folder} SYMBOLIC)
+  endforeach()
+endif()
 
 get_target_property(eigen_include Eigen3::Eigen INTERFACE_INCLUDE_DIRECTORIES)
 add_test(NAME misuse COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/misuse_test.sh ${CMAKE_CXX_COMPILER}

@@ -1,11 +1,14 @@
 # Turns the C++ blocks of the README and the manual into one test file: cmake -DOUTPUT=... -P docs.cmake
-# A page's blocks run in order, in one scope. A block that has a main() is a program of its own.
+# A page's blocks run in order, in one scope. A block that has a main() is a program of its own, and
+# one that reads outside data is a test of its own, which runs only on request.
 
 file(GLOB pages ${CMAKE_CURRENT_LIST_DIR}/../docs/*.md)
 set(code [[
 #include <Eigen/SparseCore>
 #include <iostream>
+#include <sstream>
 
+#include "linreg/formula.hpp"
 #include "linreg/io/json.hpp"
 #include "linreg/io/table.hpp"
 #include "linreg/linreg.hpp"
@@ -25,7 +28,11 @@ foreach(page ${CMAKE_CURRENT_LIST_DIR}/../README.md ${pages})
       endif()
     else()
       string(REGEX REPLACE "#include [^\n]*\n" "" block "${block}")
-      string(APPEND body "${block}")
+      if(block MATCHES "\"((models|demand)/[^\"]*)")
+        string(APPEND code "TEST_CASE(\"${CMAKE_MATCH_1} in ${name}\", \"[.reference]\") {\nconst auto page = [] {\n${block}};\nCHECK_NOTHROW(page());\n}\n")
+      else()
+        string(APPEND body "${block}")
+      endif()
     endif()
   endwhile()
   if(body)

@@ -126,6 +126,14 @@ originals() {
   within 'RMSE of the model' 0 0.075
   within 'inside the 95%' 92 97
   within 'under the 90th' 85 95
+
+  # Hong's model, saved by one run and used by another on one week with its columns reversed.
+  local load=$reference/demand/vic_elec.csv
+  prints 'Saved' fit_table "$load" --save hong.json \
+    --formula 'Demand ~ trend(Time) + weekday(Date) * hour(Time) + poly(Temperature, 3) * (month(Date) + hour(Time))'
+  head -n 300 "$load" | awk -F, '{ print $5 "," $4 "," $2 }' > week.csv
+  fit_table "$load" --model hong.json > all.csv
+  fit_table week.csv --model hong.json | cut -d, -f1,2 | cmp - <(head -n 300 all.csv | cut -d, -f1,2)
 }
 
 $part
