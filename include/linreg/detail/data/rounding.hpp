@@ -9,26 +9,9 @@
 #include <vector>
 
 #include "linreg/detail/kernels/packer.hpp"
+#include "linreg/detail/math/tolerances.hpp"
 
 namespace linreg::detail {
-
-inline constexpr double double_epsilon = std::numeric_limits<double>::epsilon();
-
-/// A number is taken to be off by up to this many ε of itself: half an ε from being stored, and the
-/// rest from the few operations that made it.
-inline constexpr double roundings = 2;
-
-/// The one rule for a constant column.
-inline bool is_constant(double sd, double mean, double epsilon) {
-  return sd <= roundings * epsilon * std::abs(mean);
-}
-
-/// Whether x is a whole number in the range where its type also holds halves, so that being whole
-/// is no accident of rounding.
-inline bool is_exact_integer(double x, double epsilon) {
-  return std::abs(x) * epsilon < 1 && std::abs(x) < 0x1p62 &&
-         static_cast<double>(static_cast<long long>(x)) == x;
-}
 
 /// The ε of one number. A float that is an exact integer was never rounded, and counts as a double.
 template <std::floating_point Scalar>

@@ -16,12 +16,6 @@ namespace linreg::detail {
 /// The error of `residual_products`, as a share of the norms of the unshifted columns.
 inline constexpr double residual_product_error = 1e-25;
 
-struct Promise {
-  double coefficients;  ///< the error of each, as docs/accuracy.md measures it
-  double residual_sum;  ///< the relative error of that, which is twice that of its root
-};
-inline constexpr Promise fit_promise{1e-12, 1e-9};
-
 /// The norms of Ĝ⁻¹ that matter, for the kept columns of [1 X].
 class InverseGram {
  public:

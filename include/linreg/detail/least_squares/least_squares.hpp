@@ -17,14 +17,6 @@
 
 namespace linreg::detail {
 
-/// The least norm, relative to a centred column's, that double-word sums can tell from zero:
-/// the square root of their error, with a margin of 40 in the square.
-inline constexpr double resolvable_norm = 4e-15;
-
-/// η for plain sums. Random data leaves 2e-16; this covers values that repeat, whose rounding
-/// errors all have one sign.
-inline constexpr double plain_sum_error = 4e-15;
-
 /// The columns as the elimination is to see them.
 struct PreparedSums {
   /// The origin moves to zero, if it must, in the precision of `Value`.
@@ -148,8 +140,7 @@ class LeastSquares {
       const double product = elimination_.residual_product(k, column);
       explained += product * elimination_.reciprocal(k) * product;
     }
-    // What is left of an exact fit is the error of the sums, of either sign.
-    constexpr double exact_fit = 1e-30;
+
     const double residual = residual_square(column);
     const Frame& frame = prepared_.sums.frame();
     const auto norm = [&](double square) {

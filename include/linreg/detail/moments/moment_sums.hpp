@@ -20,13 +20,6 @@ inline constexpr double most_inflation = 16;
 /// The same for plain sums that are used with no error bound, where it costs two of fewer bits.
 inline constexpr double most_rough_inflation = 4;
 
-/// Squares are kept within this factor of 1, which leaves room for their products and low words.
-inline constexpr double square_range = 1e100;
-
-inline bool in_square_range(double square) {
-  return is_finite(square) && square < square_range && square > 1 / square_range;
-}
-
 /// The products are always those of some data in the frame: every change here updates both.
 class MomentSums {
  public:
