@@ -22,8 +22,8 @@ echo "clang-tidy"
 units=build/main/lint
 mkdir -p $units
 include() { sed "s|.*|#include \"$PWD/&\"|"; }
-programs=$(find examples data tests/package tests/mpi_test.cpp tests/*/*_fuzzer.cpp -name '*.cpp')
-find tests -name '*_test.cpp' ! -name mpi_test.cpp | include > $units/tests.cpp
+programs=$(find examples data tests/package tests/mpi_test.cpp tests/freestanding_test.cpp tests/*/*_fuzzer.cpp -name '*.cpp')
+find tests -name '*_test.cpp' ! -name mpi_test.cpp ! -name freestanding_test.cpp | include > $units/tests.cpp
 find benchmarks -name '*.cpp' ! -name native_peers.cpp | include > $units/benchmarks.cpp
 {
   find include examples tests/io tests/formula tests/support/data.hpp -name '*.hpp' | include

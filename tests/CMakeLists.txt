@@ -83,6 +83,15 @@ add_test_program(allocation_tests allocation_test.cpp -O1)
 add_test_program(embedding_tests "embedding_test.cpp;analysis/seeded_r_test.cpp" -O1 -DEIGEN_DEFAULT_TO_ROW_MAJOR)
 set_target_properties(embedding_tests PROPERTIES UNITY_BUILD ON)
 
+# Without OpenMP's library, so that it could not link if it started a team.
+add_executable(freestanding_test freestanding_test.cpp)
+target_include_directories(freestanding_test PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_compile_features(freestanding_test PRIVATE cxx_std_20)
+target_compile_options(freestanding_test PRIVATE -O2 -fno-exceptions -fno-rtti ${OpenMP_CXX_FLAGS})
+target_link_libraries(freestanding_test PRIVATE Eigen3::Eigen Threads::Threads)
+target_compile_definitions(freestanding_test PRIVATE EIGEN_DONT_PARALLELIZE)
+add_test(NAME freestanding COMMAND freestanding_test)
+
 # This also links a second file that includes every header.
 file(GLOB pages ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
 add_custom_command(OUTPUT docs_test.cpp DEPENDS docs.cmake ${pages} ${PROJECT_SOURCE_DIR}/examples/quick_start.cpp

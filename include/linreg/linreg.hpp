@@ -23,6 +23,7 @@
 #include "linreg/solvers/bounded.hpp"
 #include "linreg/solvers/fit.hpp"
 #include "linreg/solvers/gradient_descent.hpp"
+#include "linreg/solvers/groups.hpp"
 #include "linreg/solvers/huber.hpp"
 #include "linreg/solvers/iterative.hpp"
 #include "linreg/solvers/lasso.hpp"
@@ -32,5 +33,7 @@
 #include "linreg/solvers/quantile.hpp"
 #include "linreg/solvers/ridge.hpp"
 #include "linreg/solvers/rolling.hpp"
+#include "linreg/solvers/savitzky_golay.hpp"
+#include "linreg/solvers/small.hpp"
 
 #endif

@@ -208,4 +208,14 @@ TEST_CASE("a lasso on all of raw Ames is cross-validated, gaps and rare levels i
   CHECK(scores.rmse < 0.15);
 }
 
+TEST_CASE("a formula is fitted by group") {
+  const Table table = table_of("y,x,site\n1,1,10\n3,2,9\n3,2,10\n2,1,9\n5,3,10\nNA,1,11\n7,NA,9\n");
+  const FormulaGroupFit fits =
+      fit_groups(table, Formula("y ~ x", {.missing = Missing::drop}), "site");
+  CHECK(fits.labels == std::vector<std::string>{"9", "10", "11"});
+  CHECK(fits.names == std::vector<std::string>{"x"});
+  CHECK(fits.coefficients.topRows(2) == vec({1, 2}));
+  CHECK(fits.status[2] == FitStatus::no_rows);
+}
+
 }  // namespace linreg::test::formula_solver_tests

@@ -58,7 +58,7 @@ TEST_CASE("a spike does not outlive its window") {
   CHECK(worst_error(rolling.intercepts.tail(22), Vec::Constant(22, 3)) < 1e-14);
   CHECK(worst_error(rolling.coefficients.bottomRows(22), Vec::Constant(22, 2)) < 1e-14);
   check_throws([&] { fit_rolling(x, y, 31); }, {"window", "30 rows"});
-  check_throws([&] { fit_rolling(x, y, Vec::Unit(30, 0), 6); }, {"ends at row 6"});
+  CHECK(fit_rolling(x, y, Vec::Unit(30, 0), 6).status[1] == FitStatus::no_rows);
 }
 
 }  // namespace linreg::test::rolling_tests

@@ -7,11 +7,13 @@
 
 #include <Eigen/SparseCore>
 #include <concepts>
+#include <string>
 #include <vector>
 
 #include "linreg/formula/model.hpp"
 #include "linreg/solvers/bounded.hpp"
 #include "linreg/solvers/fit.hpp"
+#include "linreg/solvers/groups.hpp"
 #include "linreg/solvers/huber.hpp"
 #include "linreg/solvers/iterative.hpp"
 #include "linreg/solvers/lasso.hpp"
@@ -130,6 +132,33 @@ RollingFit<S> fit_rolling(const Table& table, const Formula& formula, Integer wi
   return training.with_weights([&](const auto& weights) {
     return fit_rolling(X, training.frame().y, weights, window, training.adapted(options));
   });
+}
+
+/// The fits of a formula's groups, whose labels are in the order of a category's levels.
+struct FormulaGroupFit : GroupFit<double, std::string> {
+  std::vector<std::string> names;  ///< of the coefficients' columns
+};
+
+/// A fit for each level of the column `by`. The levels, centres and knots of the terms are learned
+/// from all rows, so that the groups' coefficients mean the same. It holds a dense copy of the
+/// columns.
+template <detail::Deferred S = double>
+FormulaGroupFit fit_groups(const Table& table, const Formula& formula, const std::string& by,
+                           const BatchOptions& options = {}) {
+  const detail::Cells& cells = detail::Access::state(table);
+  const detail::Training training(cells, formula, options);
+  const Matrix<S> X = training.with_slopes().matrix().dense();
+  const detail::StoredColumns<S> x(detail::view_of(X), "X");
+  const detail::Dataset data = training.data();
+  FormulaGroupFit result;
+  result.names = training.learned().names;
+  const auto [labels, groups] =
+      detail::groups_in(training.learned().specification, cells, by, training.frame());
+  result.labels = labels;
+  detail::fit_listed_groups<S>(
+      {x, data.y, data.weights}, detail::GroupLists::of(groups, std::ssize(labels)),
+      detail::goal_of(training.adapted(options)), training.execution(), result);
+  return result;
 }
 
 }  // namespace linreg

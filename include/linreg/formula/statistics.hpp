@@ -59,7 +59,8 @@ Summary summarize(const FormulaModel<LinearModel<S>>& model, const Table& table,
     return detail::with_training_table(
         model, cells, [&](const detail::Dataset& data, const detail::ModelFrame& frame) {
           const auto groups = [&](const std::string& name) {
-            return detail::groups_in(detail::learned_of(model).specification, cells, name, frame);
+            return detail::groups_in(detail::learned_of(model).specification, cells, name, frame)
+                .groups;
           };
           const Clustered kind = columns.second.empty()
                                      ? Clustered(groups(columns.first))

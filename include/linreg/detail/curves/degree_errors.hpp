@@ -60,8 +60,8 @@ Always<DegreeSelection, Double> score_degrees(const Dataset& raw, Index highest,
                                          Vector<double>::Constant(highest + 1, infinity)};
   // An error within rounding of a lower degree's is no better.
   constexpr double tie = 1e-12;
-  constexpr double exact_fit = 1e-28;  // the square of a residual's rounding
-  const double noise = exact_fit * (total * unit) * (total * unit);
+  constexpr double negligible_error = 1e-28;  // the square of a residual's rounding
+  const double noise = negligible_error * (total * unit) * (total * unit);
   for (Index k = result.degree; k < size && sums(size + k) == 0; ++k) {
     result.errors(k) = sums(k) / sums(2 * size) / unit / unit;
     if (sums(k) < sums(result.degree) * (1 - tie) - noise) result.degree = k;

@@ -51,19 +51,6 @@ struct Dataset {
     y.read(block(first, count, y.cols), out + 1 + predictors, width());
   }
 
-  /// Writes what `read` rounds away from one row to `out`, which must hold zeros.
-  void read_low_words(Index row, double* out) const {
-    const Buffer<> zeros(round_up(width(), widest_pack), 0.0);
-    Buffer<> words(2 * widest_pack * width(), 0.0);
-    const Panel panel{Form::inner, InstructionSet::baseline, widest_pack, words.data(),
-                      words.data() + widest_pack * width()};
-    const Transform any{zeros.data(), zeros.data()};
-    if (weights != nullptr) weights->gather(block(row, 1, 1), any, panel, 0);
-    x.gather(block(row, 1, predictors), any, panel, 1);
-    y.gather(block(row, 1, y.cols), any, panel, 1 + predictors);
-    for (Index j = 0; j < width(); ++j) out[j] = panel.low[j * widest_pack];
-  }
-
   /// Calls `visit(i, row)` on each row of [weight X y]. For checks and rescues, not hot loops.
   void for_each_row(const auto& visit) const {
     const Index chunk = rows_in_cache(width(), level_1_elements);

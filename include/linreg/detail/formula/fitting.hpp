@@ -13,6 +13,7 @@
 #include "linreg/detail/formula/learned.hpp"
 #include "linreg/detail/formula/learning.hpp"
 #include "linreg/detail/formula/model_matrix.hpp"
+#include "linreg/detail/formula/row_groups.hpp"
 
 namespace linreg {
 template <class Model>
@@ -40,6 +41,7 @@ class Training {
   Training& operator=(const Training&) = delete;
   ~Training() = default;
 
+  const LearnedFormula& learned() const { return *learned_; }
   const ModelFrame& frame() const { return frame_; }
   const ModelMatrix& matrix() const { return matrix_; }
   Dataset data() const { return rows_.of(matrix_); }

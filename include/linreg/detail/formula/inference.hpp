@@ -41,28 +41,6 @@ auto with_training_table(const FormulaModel<Model>& model, const Cells& cells, c
   return use(TargetColumns(frame).of(x), frame);
 }
 
-/// The group that a column puts each row of the frame in.
-inline std::vector<Index> groups_in(const Specification& specification, const Cells& cells,
-                                    const std::string& name, const ModelFrame& frame) {
-  Evaluator evaluator(specification, cells, {}, {false, false, default_execution()});
-  const Expression column = column_named(name);
-  const auto [words, j] = std::move(labels_of(evaluator, {&column}, default_execution())[0]);
-  const Spellings spellings(cells, j, words);
-  LevelList levels;
-  spellings.add_levels(levels, counts_of(words));
-  std::vector<std::optional<Index>> group_of;
-  for (const std::string& text : words.texts) group_of.push_back(spellings.level_in(levels, text));
-  std::vector<Index> groups;
-  for (Index i = 0; i < frame.rows(); ++i) {
-    const std::optional<Index> group = at(group_of, at(words.codes, frame.place(i)));
-    if (!group)
-      fail_on_gap(cells, frame.place(i), evaluator.finder.position(name),
-                  "each row of the fit needs its cluster");
-    groups.push_back(*group);
-  }
-  return groups;
-}
-
 /// The variance of a new y in each row of the frame, over σ².
 inline Eigen::ArrayXd own_variances(const Specification& specification, const Cells& cells,
                                     const ModelFrame& frame) {

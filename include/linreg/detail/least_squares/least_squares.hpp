@@ -55,7 +55,7 @@ struct PreparedSums {
           std::min(std::abs(sums.frame().origin[j] * sums.frame().scale[j] + offset), square_range);
       squares[j] = std::max(sums.at(j, j) - offset * sums.at(0, j), 0.0);
       noise[j] = roundings * sums.epsilon(j) * std::sqrt(squares[j] + total * mean * mean) +
-                 (resolvable_norm + sums.drift()) * std::sqrt(squares[j]);
+                 resolvable_norm * std::sqrt(squares[j]);
     }
   }
   bool find_constant() {

@@ -80,23 +80,9 @@ class Accumulator {
         coarsen(1 + j, epsilon_of(x(0, j)));
       }
       for (Index k = 0; k < y.cols; ++k) row_.set(0, 1 + x.cols + k, to_double_word(y(0, k)));
-      add_held_row(1);
+      add_held_row();
       sums_.weighted_ = sums_.weighted_ || weighted;
     }
-  }
-
-  /// One row of checked data.
-  void add_row(const Dataset& data, Index row) {
-    if (!hold_row(data, row)) return;
-    for (Index j = 1; j <= data.predictors && data.x.epsilon > double_epsilon; ++j) {
-      if (!is_exact_integer(row_.at(0, j), data.x.epsilon)) coarsen(j, data.x.epsilon);
-    }
-    add_held_row(1);
-  }
-  /// Takes out a row that was added. `drift` is the caller's bound on the error that such leave.
-  void remove_row(const Dataset& data, Index row, double drift) {
-    if (hold_row(data, row)) add_held_row(-1);
-    sums_.drift_ = drift;
   }
 
   /// Multiplies every weight by `factor`, in (0, 1].
@@ -157,17 +143,7 @@ class Accumulator {
     if (moved) sums_.move_origin<DoubleWord>(values_.data());
   }
 
-  /// False if its weight is zero.
-  bool hold_row(const Dataset& data, Index row) {
-    const WordPointer<double> values = row_.row(0);
-    data.read(row, 1, values.high);
-    std::fill_n(values.low, data.width(), 0.0);
-    if (data.has_low_words()) data.read_low_words(row, values.low);
-    return values.high[0] > 0;
-  }
-
-  /// With `sign` −1, takes it out.
-  void add_held_row(double sign) {
+  void add_held_row() {
     const WordPointer<double> z = row_.row(0);
     const DoubleWord weight = z.get<DoubleWord>(0);
     const int root = exponent_of(weight.high) / 2;
@@ -179,14 +155,14 @@ class Accumulator {
       return j == 0 ? root
                     : std::min(root, own_root) + distance_exponent(z.high[j], frame.origin[j]);
     });
-    if (sign > 0 && root > own_root) sums_.move_origin<DoubleWord>(z.high);
+    if (root > own_root) sums_.move_origin<DoubleWord>(z.high);
 
     z.set(0, DoubleWord(1));
     for (Index j = 1; j < sums_.width(); ++j) {
       const DoubleWord x = scaled(z.get<DoubleWord>(j), frame.scale[j]);
       z.set(j, DoubleWord(two_sum(x.high, -scaled(frame.origin[j], frame.scale[j]))) + x.low);
     }
-    const DoubleWord negated = scaled(scaled(weight, -sign * frame.root_scale), frame.root_scale);
+    const DoubleWord negated = scaled(scaled(weight, -frame.root_scale), frame.root_scale);
     const WordPointer<double> factors = row_.row(1);
     for (Index i = 0; i < sums_.width(); ++i) factors.set(i, z.get<DoubleWord>(i) * negated);
     for (Index i = 0; i < sums_.width(); ++i) {
@@ -194,7 +170,7 @@ class Accumulator {
                                 {factors + i, z, 0, 1}, i, sums_.width());
     }
     follow_mean();
-    sums_.weights_ += {sign, weight.high == 1 ? 0 : sign * std::log(weight.high)};
+    sums_.weights_ += {1, weight.high == 1 ? 0 : std::log(weight.high)};
   }
 
   MomentSums sums_;

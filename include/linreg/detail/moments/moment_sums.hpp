@@ -55,8 +55,6 @@ class MomentSums {
                ? 0
                : *std::max_element(epsilons_.data() + 1, epsilons_.data() + 1 + predictors_);
   }
-  /// The error that taking rows out again may have left, as a share of each column's norm.
-  double drift() const { return drift_; }
 
   template <Precision Value = double>
   Value at(Index i, Index j) const {
@@ -178,7 +176,7 @@ class MomentSums {
     result.weights_ = weights_;
     result.weighted_ = weighted_;
     result.decayed_ = decayed_;
-    result.drift_ = drift_;
+
     return result;
   }
 
@@ -223,7 +221,6 @@ class MomentSums {
   std::vector<double> ridges_;
   bool weighted_ = false;
   bool decayed_ = false;
-  double drift_ = 0;
 };
 
 }  // namespace linreg::detail

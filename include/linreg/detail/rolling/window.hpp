@@ -1,150 +1,141 @@
-// One moving or growing window of `fit_rolling`.
-//
-// Rows enter and leave double-word moments. What has left still shows in their last digits, so the
-// window is measured afresh once it has turned over, or as soon as a column's variation has fallen
-// far below its peak, as when a spike leaves.
+// The windows of `fit_rolling`. Each one's running sums go to a lane of the small elimination.
 #pragma once
 
 #include <algorithm>
 #include <cmath>
 #include <concepts>
+#include <vector>
 
-#include "linreg/detail/least_squares/solve.hpp"
-#include "linreg/detail/moments/accumulator.hpp"
-
-namespace linreg {
-struct RollingOptions;
-template <std::floating_point Scalar>
-struct RollingFit;
-}  // namespace linreg
+#include "linreg/detail/rolling/running_sums.hpp"
+#include "linreg/detail/small/batch.hpp"
 
 namespace linreg::detail {
 
-template <std::floating_point Scalar>
-class RollingWindow {
- public:
-  RollingWindow(const Dataset& data, Index length, bool intercept, bool expanding,
-                InstructionSet isa)
-      : data_(data),
-        length_(length),
-        intercept_(intercept),
-        expanding_(expanding),
-        execution_{1, isa},
-        window_({data.predictors, 1}),
-        peaks_(data.width()) {}
+/// Wider windows are each fitted from their rows, since eight at once would not stay in cache.
+inline constexpr Index widest_running = 130;
 
-  void run(Index first, Index count, RollingFit<Scalar>& out) {
-    for (Index window = first; window < first + count; ++window) {
-      if (window == first || !slide(window)) restart(window);
-      if (sums().weights().rows == 0)
-        fail("the window that ends at row ", window + length_ - 1, " has no positive weight");
-      if (!solve_plainly(window, out))
-        write(solve_precisely(MomentSums(sums()), {intercept_}, execution_), window, out);
+/// Window k ends at row k + `offset`.
+struct Windows {
+  Index count;
+  Index offset;
+  bool expanding;
+  std::vector<Index> firsts = {};  ///< for windows of a span of time
+
+  Index end(Index k) const { return k + offset + 1; }
+  Index first(Index k) const { return expanding ? 0 : firsts.empty() ? k : at(firsts, k); }
+  ProblemRows rows(Index k) const { return {first(k), end(k) - first(k), nullptr}; }
+};
+
+inline Windows windows_of_length(Index length, Index rows, bool expanding) {
+  if (length < 1 || length > rows)
+    fail("the window must be from 1 to the ", rows, " rows, but is ", length);
+  return {rows - length + 1, length - 1, expanding};
+}
+
+/// For each row, the first that is less than `span` before it.
+inline std::vector<Index> span_starts(const View<double>& times, double span) {
+  check_positive(span, "the span");
+  check_finite(times, "times");
+  std::vector<Index> firsts;
+  firsts.reserve(static_cast<std::size_t>(times.rows));
+  for (Index i = 0, first = 0; i < times.rows; ++i) {
+    if (i > 0 && times(i) < times(i - 1)) fail("times must not fall, but do at row ", i);
+    // A row that is a whole span back, to within rounding, has left.
+    const bool exact =
+        is_exact_integer(times(i), double_epsilon) && is_exact_integer(span, double_epsilon);
+    const double reach =
+        span - (exact ? 0 : 2 * roundings * double_epsilon * (std::abs(times(i)) + span));
+    while (first < i && times(i) - times(first) >= reach) ++first;
+    firsts.push_back(first);
+  }
+  return firsts;
+}
+
+/// Throws on what is not finite, other than a NaN that is to be skipped.
+inline void check_rolling_values(const Dataset& data, bool skip_missing, Execution execution) {
+  const auto is_bad = [&](const double* row) {
+    bool bad = !is_nan(row[0]) && row[0] < 0;
+    for (Index j = 0; j < data.width(); ++j)
+      bad |= !is_finite(row[j]) && !(skip_missing && is_nan(row[j]));
+    return bad;
+  };
+  const Index faults = for_rows(execution, data.rows, data.width(), [&](Index first, Index count) {
+    Index found = 0;
+    data.middle_rows(first, count).for_each_row([&](Index, const double* row) {
+      found += is_bad(row) ? 1 : 0;
+    });
+    return found;
+  });
+  if (faults == 0) return;
+  data.for_each_row([&](Index i, const double* row) {
+    if (is_bad(row)) check_values(data.middle_rows(i, 1));
+  });
+}
+
+/// Moves the sums over windows until the queue is full, a window cannot be fitted, or none is left.
+struct RollingKernel {
+  RunningSums& sums;
+  LaneQueue<true>& queue;
+  const Windows& windows;
+  Index& next;
+  Index last;
+
+  template <class Isa>
+  LINREG_INLINE FitStatus operator()() const {
+    for (bool full = false; !full && next < last;) {
+      const FitStatus status = sums.move_to<Isa>(windows.first(next), windows.end(next));
+      if (status != FitStatus::ok) return status;
+      sums.copy_to(queue.free_lane());
+      full = queue.push(next++);
     }
+    return FitStatus::ok;
   }
-
- private:
-  /// A fall by more than this, in a sum of squares, calls for a fresh start.
-  static constexpr double steepest_fall = 1e4;
-  /// Short windows slide at least this far between fresh starts.
-  static constexpr Index least_run = 256;
-  /// What plain doubles must keep here. The moments' high words are right to the last bit, so this
-  /// bound, which is for plain sums, overstates the error tenfold.
-  static constexpr Promise promise{1e-10, 1e-9};
-
-  const MomentSums& sums() const { return window_.sums(); }
-
-  void restart(Index window) {
-    window_ = Accumulator(measure(
-        expanding_ ? data_.middle_rows(0, window + length_) : data_.middle_rows(window, length_),
-        execution_));
-    steps_ = 0;
-    peaks_.fill(0);
-    frame_ = sums().frame();
-  }
-
-  bool slide(Index window) {
-    window_.add_row(data_, window + length_ - 1);
-    if (expanding_) return true;
-    if (++steps_ > std::max(length_, least_run) || sums().weights().rows < 2 ||
-        sums().frame().root_scale != frame_.root_scale)
-      return false;
-    for (Index j = 0; j < sums().width(); ++j) peaks_[j] = std::max(peaks_[j], sums().at(j, j));
-    window_.remove_row(data_, window - 1, resolvable_norm * std::sqrt(steepest_fall));
-    for (Index j = 0; j < sums().width(); ++j) {
-      const double square = j == 0 ? sums().at(0, 0) : sums().centred(j, j);
-      if (sums().frame().scale[j] != frame_.scale[j] || !is_finite(square) ||
-          peaks_[j] > steepest_fall * square)
-        return false;
-    }
-
-    return true;
-  }
-
-  /// Doubles do for all but hard windows.
-  bool solve_plainly(Index window, RollingFit<Scalar>& out) const {
-    const Index p = data_.predictors;
-    if (sums().weights().rows <= static_cast<double>(p) || data_.has_low_words()) return false;
-    const LeastSquares<double> problem(MomentSums(sums()), intercept_, execution_);
-    WordMatrix target(1, Solution::first_slope + p, false);
-    problem.regress(p + 1, target.row(0));
-    problem.write_variation(p + 1, target.row(0));
-    if (!keeps(promise, problem, InverseGram(problem.prepared(), problem.elimination()), target))
-      return false;
-    Index parameters = 0;
-    for (Index j = 0; j <= p; ++j) parameters += problem.elimination().is_pivot(j) ? 1 : 0;
-    write(target, parameters, window, out);
-    return true;
-  }
-
-  void write(const Solution& solution, Index window, RollingFit<Scalar>& out) const {
-    write(solution.targets, solution.report.rank + (intercept_ ? 1 : 0), window, out);
-  }
-
-  void write(const WordMatrix& target, Index parameters, Index window,
-             RollingFit<Scalar>& out) const {
-    const auto at = [&](Index column) {
-      const auto value =
-          static_cast<Scalar>(target.double_word() ? target.at<DoubleWord>(0, column)
-                                                   : DoubleWord(target.at(0, column)));
-      if (!is_finite(value))
-        fail("the fit of the window that ends at row ", window + length_ - 1,
-             " overflows; rescale X or y");
-      return value;
-    };
-    out.intercepts(window) = at(Solution::intercept);
-    for (Index j = 0; j < data_.predictors; ++j)
-      out.coefficients(window, j) = at(Solution::first_slope + j);
-    const double df = sums().weights().rows - static_cast<double>(parameters);
-    out.residual_sd(window) = static_cast<Scalar>(
-        df > 0 ? target.at(0, Solution::residual_norm) / std::sqrt(df) : not_a_number);
-  }
-
-  const Dataset& data_;
-  Index length_;
-  bool intercept_;
-  bool expanding_;
-  Execution execution_;
-  Accumulator window_;
-  Frame frame_;     ///< as it was at the last fresh start
-  Buffer<> peaks_;  ///< of each sum of squares since then
-  Index steps_ = 0;
 };
 
 template <std::floating_point Scalar>
-RollingFit<Scalar> roll_over(const Dataset& data, Index window,
-                             const std::same_as<RollingOptions> auto& options) {
+void roll_run(const Dataset& data, const Windows& windows, Index first, Index last,
+              const BatchWriter<Scalar>& writer, InstructionSet isa) {
+  const auto fit_afresh = [&](Index k) {
+    fit_large_problem(k, windows.rows(k), data, true, writer, {1, isa});
+  };
+  if (data.width() > widest_running || data.has_low_words()) {
+    for (Index k = first; k < last; ++k) fit_afresh(k);
+    return;
+  }
+  RunningSums sums(data, writer.goal.intercept, writer.goal.skip_missing);
+  LaneQueue<true> queue(data.width(), isa);
+  for (Index next = first; next < last;) {
+    const FitStatus status = dispatch(isa, RollingKernel{sums, queue, windows, next, last});
+    if (status == FitStatus::too_few_rows) fit_afresh(next);
+    if (status == FitStatus::no_rows) writer.refuse(next, status, 0);
+    if (status != FitStatus::ok) ++next;
+    queue.drain(writer.goal.standard_errors, [&](Index k, const SmallMemory<Index>& lane) {
+      // With no more rows than columns, `fit` shares out the effect of those that it would drop.
+      const bool shares = lane(Fact::rows) < static_cast<double>(lane.width - 1) &&
+                          lane(Fact::rank) < lane(Fact::rows);
+      if (shares || !is_finite(lane(Fact::doubt)) || lane(Fact::doubt) > 1) return fit_afresh(k);
+      writer.from_lane(k, finish_precisely(lane), lane);
+    });
+  }
+}
+
+template <std::floating_point Scalar>
+BatchFit<Scalar> roll_over(const Dataset& data, const Windows& windows, BatchGoal goal,
+                           Execution execution) {
   check_one_target(data.y.cols);
-  if (window < 1 || window > data.rows)
-    fail("the window must be from 1 to the ", data.rows, " rows, but is ", window);
-  check_values(data);
-  const Execution execution = execution_with(options.threads);
-  const Index count = data.rows - window + 1;
-  RollingFit<Scalar> result{Vector<Scalar>(count), allocate<Matrix<Scalar>>(count, data.predictors),
-                            Vector<Scalar>(count)};
-  for_rows(execution, count, 8 * data.width() * data.width(), [&](Index first, Index length) {
-    RollingWindow<Scalar>(data, window, options.intercept, options.expanding, execution.isa)
-        .run(first, length, result);
+  check_rolling_values(data, goal.skip_missing, execution);
+  BatchFit<Scalar> result;
+  const BatchWriter<Scalar> writer(result, windows.count, data.predictors, goal);
+  // Each run starts by summing a whole window, so it should be longer than one.
+  constexpr Index least_run = 512;
+  const Index longest = windows.rows(windows.count - 1).count;
+  const Index run_count = std::clamp<Index>(windows.count / (4 * longest), 2, most_reading_tasks);
+  const Partition runs{windows.count,
+                       std::max(ceil_div(windows.count, run_count), least_run / data.width() + 1)};
+  const auto work = static_cast<double>(64 * windows.count * data.width() * data.width());
+  parallel_for(execution.team(runs.parts(), work), runs.parts(), [&](Index run) {
+    roll_run(data, windows, runs.first(run), runs.first(run) + runs.size(run), writer,
+             execution.isa);
   });
   return result;
 }

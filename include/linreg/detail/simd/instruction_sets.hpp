@@ -51,6 +51,19 @@ struct OneLane {
   }
 };
 
+/// One double, within a kernel for `Isa`, whose fused multiply-add it shares.
+template <class Isa>
+struct OneLaneOf : OneLane<double> {
+  static constexpr bool fused = Isa::fused;
+
+  LINREG_INLINE static void fma(Vector& out, const Vector& a, const Vector& b, const Vector& c) {
+    out = std::fma(a, b, c);
+  }
+  LINREG_INLINE static void fms(Vector& out, const Vector& a, const Vector& b, const Vector& c) {
+    out = std::fma(a, b, -c);
+  }
+};
+
 #if defined(LINREG_X86) || defined(LINREG_NEON)
 
 /// SSE2 or NEON, which every x86-64 or AArch64 CPU has.

@@ -56,6 +56,13 @@ struct Pack {
     return out;
   }
 
+  /// With `element(k)` in lane k.
+  LINREG_INLINE static Pack from(const auto& element) {
+    return [&]<int... Lane>(std::integer_sequence<int, Lane...>) LINREG_INLINE_LAMBDA {
+      return Pack{Vector{element(Lane)...}};
+    }(std::make_integer_sequence<int, lanes>{});
+  }
+
   template <std::floating_point Element>
   LINREG_INLINE void store(Element* to) const {
     if constexpr (lanes == 1) {
