@@ -201,6 +201,7 @@ void compile_section();
 void scale_section();
 void sparse_section();
 void formulas_section();
+void small_section();
 void files_section();
 void memory_section();
 void survey_section();

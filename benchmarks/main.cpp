@@ -20,6 +20,7 @@ int main(int argc, char** argv) {
       {"scale", bench::scale_section},
       {"sparse", bench::sparse_section},
       {"formulas", bench::formulas_section},
+      {"small", bench::small_section},
       {"files", bench::files_section},
       {"memory", bench::memory_section},
       {"survey", bench::survey_section},

@@ -32,6 +32,14 @@ PEER void eigen_qr(Data data, double* theta);
 PEER void lapack_qr_of_design(Data data, double* theta);
 PEER void eigen_descent(Data data, double rate, int iterations, double* theta);
 
+/// The last slope of each of some problems that lie one after another, in a few fixed sizes.
+PEER void small_fits(Index rows, Index cols, const double* x, const double* y, Index problems,
+                     bool by_qr, double* slopes);
+/// These take 4 columns, stored by columns, and write a column for each slope.
+PEER void group_fits(Data data, Index group_rows, double* slopes);
+PEER void series_fits(Data data, Index series, double* slopes);
+PEER void rolling_fits(Data data, Index window, double* slopes);
+
 enum class Step { dot, predict, loss, gradient, learn_scale, scale, add_bias, quadratic };
 
 /// What the textbook's steps work on. `pair` is the first two columns of x, stored as x is.

@@ -1,5 +1,5 @@
 # The peers in R. Answers the requests of peers.hpp, one line each.
-suppressWarnings(suppressMessages({library(glmnet); library(quantreg)}))
+suppressWarnings(suppressMessages({library(glmnet); library(quantreg); library(data.table)}))
 data <- new.env()
 
 # Each returns the call to time.
@@ -15,6 +15,11 @@ peers <- list(
       path <- glmnet(A, y, lambda = data$penalties[, 1])
       path$beta[, ncol(path$beta)]
     }
+  },
+  groups = function(X, y) {
+    table <- data.table(X, y = y, label = as.integer(data$labels[, 1]))
+    setDTthreads(0)
+    function() tail(table[, .(slope = .lm.fit(cbind(1, V1, V2, V3, V4), y)$coefficients[5]), keyby = label]$slope, 2000)
   },
   quantile = function(X, y, tau, method) {
     A <- cbind(1, X)

@@ -8,6 +8,7 @@ import numpy as np
 import polars
 import scipy.linalg
 import scipy.optimize
+import scipy.signal
 import scipy.sparse.linalg
 import statsmodels.api as sm
 from sklearn import linear_model, preprocessing
@@ -222,6 +223,11 @@ def hong_formulaic(X, y):
         return (A @ scipy.linalg.solve((A.T @ A).toarray(), A.T @ y, assume_a="pos"))[-2000:]
 
     return call
+
+
+@peer
+def savitzky_golay(X, y, window, degree):
+    return lambda: scipy.signal.savgol_filter(y, int(window), int(degree))[-2000:]
 
 
 @peer
