@@ -1,4 +1,4 @@
-// The windows of `fit_rolling`. Each one's running sums go to a lane of the small elimination.
+// The windows of `fit_rolling`. Their running sums go to the small elimination, a pack at a time.
 #pragma once
 
 #include <algorithm>
@@ -52,7 +52,15 @@ inline std::vector<Index> span_starts(const View<double>& times, double span) {
 }
 
 /// Throws on what is not finite, other than a NaN that is to be skipped.
-inline void check_rolling_values(const Dataset& data, bool skip_missing, Execution execution) {
+template <std::floating_point Scalar>
+void check_rolling_values(const Dataset& data, bool skip_missing, Execution execution) {
+  // Even a slope of zero passes on a NaN or an infinity.
+  const auto is_all_finite = [&](const Columns& columns) {
+    const Buffer<> zeros(round_up(columns.cols, widest_pack), 0.0);
+    const Sweep<Always<double, Scalar>> job{.slopes = zeros.data(), .centre = zeros.data()};
+    return is_finite(sweep_columns<false>(execution, columns, job).squares);
+  };
+  if (data.weights == nullptr && is_all_finite(data.x) && is_all_finite(data.y)) return;
   const auto is_bad = [&](const double* row) {
     bool bad = !is_nan(row[0]) && row[0] < 0;
     for (Index j = 0; j < data.width(); ++j)
@@ -72,26 +80,6 @@ inline void check_rolling_values(const Dataset& data, bool skip_missing, Executi
   });
 }
 
-/// Moves the sums over windows until the queue is full, a window cannot be fitted, or none is left.
-struct RollingKernel {
-  RunningSums& sums;
-  LaneQueue<true>& queue;
-  const Windows& windows;
-  Index& next;
-  Index last;
-
-  template <class Isa>
-  LINREG_INLINE FitStatus operator()() const {
-    for (bool full = false; !full && next < last;) {
-      const FitStatus status = sums.move_to<Isa>(windows.first(next), windows.end(next));
-      if (status != FitStatus::ok) return status;
-      sums.copy_to(queue.free_lane());
-      full = queue.push(next++);
-    }
-    return FitStatus::ok;
-  }
-};
-
 template <std::floating_point Scalar>
 void roll_run(const Dataset& data, const Windows& windows, Index first, Index last,
               const BatchWriter<Scalar>& writer, InstructionSet isa) {
@@ -102,20 +90,29 @@ void roll_run(const Dataset& data, const Windows& windows, Index first, Index la
     for (Index k = first; k < last; ++k) fit_afresh(k);
     return;
   }
-  RunningSums sums(data, writer.goal.intercept, writer.goal.skip_missing);
-  LaneQueue<true> queue(data.width(), isa);
-  for (Index next = first; next < last;) {
-    const FitStatus status = dispatch(isa, RollingKernel{sums, queue, windows, next, last});
-    if (status == FitStatus::too_few_rows) fit_afresh(next);
-    if (status == FitStatus::no_rows) writer.refuse(next, status, 0);
-    if (status != FitStatus::ok) ++next;
-    queue.drain(writer.goal.standard_errors, [&](Index k, const SmallMemory<Index>& lane) {
-      // With no more rows than columns, `fit` shares out the effect of those that it would drop.
-      const bool shares = lane(Fact::rows) < static_cast<double>(lane.width - 1) &&
-                          lane(Fact::rank) < lane(Fact::rows);
-      if (shares || !is_finite(lane(Fact::doubt)) || lane(Fact::doubt) > 1) return fit_afresh(k);
-      writer.from_lane(k, finish_precisely(lane), lane);
-    });
+  RunningSums sums(data, writer.goal.intercept, writer.goal.skip_missing, isa);
+  Buffer<> solved = sums.storage();
+  const SmallMemory<Index> memory{solved.data(), data.width(), sums.lanes()};
+  const auto write = [&](Index k, FitStatus status, const SmallMemory<Index>& lane) {
+    if (status == FitStatus::no_rows) return writer.refuse(k, status, 0);
+    // With no more rows than columns, `fit` shares out the effect of those that it would drop.
+    const bool shares = lane(Fact::rows) < static_cast<double>(lane.width - 1) &&
+                        lane(Fact::rank) < lane(Fact::rows);
+    if (status != FitStatus::ok || shares || !is_finite(lane(Fact::doubt)) || lane(Fact::doubt) > 1)
+      return fit_afresh(k);
+    writer.from_lane(k, finish_precisely(lane), lane);
+  };
+  // Each lane has a stretch of the windows to itself. An odd length keeps them on different cache
+  // sets.
+  const Index stretch = ceil_div(last - first, sums.lanes()) | 1;
+  for (Index start = first; start < std::min(first + stretch, last); ++start) {
+    for (Index lane = 0, k = start; k < last; ++lane, k += stretch)
+      sums.aim(lane, windows.first(k), windows.end(k));
+    sums.move();
+    std::copy_n(sums.storage().data(), solved.size(), solved.data());
+    dispatch(isa, SolveLanes<true>{memory, writer.goal.standard_errors});
+    for (Index lane = 0, k = start; k < last; ++lane, k += stretch)
+      write(k, sums.status(lane), memory.lane(lane));
   }
 }
 
@@ -123,13 +120,14 @@ template <std::floating_point Scalar>
 BatchFit<Scalar> roll_over(const Dataset& data, const Windows& windows, BatchGoal goal,
                            Execution execution) {
   check_one_target(data.y.cols);
-  check_rolling_values(data, goal.skip_missing, execution);
+  check_rolling_values<Scalar>(data, goal.skip_missing, execution);
   BatchFit<Scalar> result;
   const BatchWriter<Scalar> writer(result, windows.count, data.predictors, goal);
-  // Each run starts by summing a whole window, so it should be longer than one.
+  // Each lane starts by summing a whole window, so its stretch should be longer than one.
   constexpr Index least_run = 512;
   const Index longest = windows.rows(windows.count - 1).count;
-  const Index run_count = std::clamp<Index>(windows.count / (4 * longest), 2, most_reading_tasks);
+  const Index run_count =
+      std::clamp<Index>(windows.count / (4 * widest_pack * longest), 2, most_reading_tasks);
   const Partition runs{windows.count,
                        std::max(ceil_div(windows.count, run_count), least_run / data.width() + 1)};
   const auto work = static_cast<double>(64 * windows.count * data.width() * data.width());

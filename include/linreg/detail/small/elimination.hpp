@@ -166,7 +166,7 @@ class SmallElimination {
       set(Line::solution, j, leading(get(y(), j)) * rounded(get(Line::scale, j) * unit));
     });
     set(Line::solution, y(), multiply_add(leading(get(y(), 0)), unit, get(Line::origin, y())));
-    set(Line::error, y(), rounded(scaled_sd() / get(Line::scale, 0)) / get(Line::scale, y()));
+    set(Line::error, y(), rounded(scaled_sd() / get(Line::scale, 0)) * absolute(unit));
   }
 
   /// Above 1 where a column was kept so narrowly that sums which rows have left cannot vouch for
@@ -249,8 +249,11 @@ LINREG_INLINE bool is_beyond_doubt(const SmallMemory<Width>& memory) {
 
 /// After double words: marks what does not exist with NaN, and gives a constant column that served
 /// as the intercept its coefficient.
-inline FitStatus finish_precisely(const SmallMemory<Index>& memory) {
+LINREG_INLINE FitStatus finish_precisely(const SmallMemory<Index>& memory) {
   const Index y = memory.width - 1;
+  const bool is_ordinary =
+      memory(Fact::rank) == static_cast<double>(y) && memory(Fact::rows) > memory(Fact::rank);
+  if (is_ordinary) return FitStatus::ok;
   const auto constant = static_cast<Index>(memory(Fact::constant));
   FitStatus status = FitStatus::ok;
   for (Index j = 1; j < y; ++j) {

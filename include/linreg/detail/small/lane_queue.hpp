@@ -9,6 +9,20 @@
 
 namespace linreg::detail {
 
+/// The kernel that solves a whole pack.
+template <bool Precise>
+struct SolveLanes {
+  SmallMemory<Index> memory;
+  bool standard_errors;
+
+  template <class Isa>
+  LINREG_INLINE void operator()() const {
+    const SmallElimination<Isa, Precise, Index> elimination(memory);
+    elimination.solve();
+    if (standard_errors) elimination.write_errors();
+  }
+};
+
 /// Problems that wait for their pack to fill.
 template <bool Precise>
 class LaneQueue {
@@ -31,24 +45,12 @@ class LaneQueue {
   /// Solves those that wait, and calls `visit(problem, lane)` on each.
   void drain(bool standard_errors, const auto& visit) {
     if (count_ == 0) return;
-    dispatch(isa_, Kernel{memory_, standard_errors});
+    dispatch(isa_, SolveLanes<Precise>{memory_, standard_errors});
     const Index count = std::exchange(count_, 0);
     for (Index k = 0; k < count; ++k) visit(at(problems_, k), memory_.lane(k));
   }
 
  private:
-  struct Kernel {
-    SmallMemory<Index> memory;
-    bool standard_errors;
-
-    template <class Isa>
-    LINREG_INLINE void operator()() const {
-      const SmallElimination<Isa, Precise, Index> elimination(memory);
-      elimination.solve();
-      if (standard_errors) elimination.write_errors();
-    }
-  };
-
   InstructionSet isa_;
   Buffer<> storage_;
   SmallMemory<Index> memory_;

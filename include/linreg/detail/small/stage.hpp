@@ -80,12 +80,23 @@ class Stage {
 
   double* copy_of(Index j) { return room_.data() + j * stride; }
 
+  /// The next problems follow in memory, and their first use, for the origin, would wait for them.
+  LINREG_INLINE void fetch_ahead(const double* column, const double* end) const {
+    const Index from = std::max<Index>(2 * held_.count, 64);
+    for (Index i = from; i < std::min(from + held_.count, end - column); i += widest_pack)
+      prefetch(column + i);
+  }
+
   void stage(const StoredViews& views, Index from, Index to, Index count) {
     visit_stored(views, [&]<class Element>(const View<Element>& view) {
       for (Index j = 0; j < count; ++j) {
         if constexpr (std::same_as<Element, double>) {
           at(rows_.columns, to + j) = &view(held_.listed == nullptr ? held_.first : 0, from + j);
-          if (held_.listed == nullptr && view.row_stride == 1) continue;
+          if (held_.listed == nullptr && view.row_stride == 1) {
+            fetch_ahead(at(rows_.columns, to + j),
+                        view.data + view.rows + (view.cols - 1) * view.col_stride);
+            continue;
+          }
         }
         double* const copy = copy_of(to + j);
         for (Index i = 0; i < held_.count; ++i)

@@ -137,6 +137,14 @@ class CarefulFrame {
   Index heaviest_ = 0;
 };
 
+/// (x − origin) · scale. It is 0 without weight, since the scale may take such a row out of range.
+template <class Isa>
+LINREG_INLINE Words<Pack<Isa>> shifted_words(const Pack<Isa>& x, const Pack<Isa>& weight,
+                                             const Pack<Isa>& origin, const Pack<Isa>& scale) {
+  using P = Pack<Isa>;
+  return two_sum(where_less(P::zero(), weight, x, origin) * scale, P::zero() - origin * scale);
+}
+
 /// The upper triangle of Σ w·z·zᵀ, for z = ([1 X y] − origin) · scale.
 template <class Isa, bool Precise, SmallRows Rows, class Width>
 class SmallSums {
@@ -173,14 +181,12 @@ class SmallSums {
     return rounded(given * root) * root;
   }
 
-  /// In double words it is 0 without weight, since the scale may take such a row out of range.
   template <bool Full>
   LINREG_INLINE Value shifted(Index row, Index j, Index count, const P& weight) const {
     const P x = rows_.template load<Isa, Full>(row, j, count);
     const P origin = P::all(memory_(Line::origin, j));
     if constexpr (Precise) {
-      const P scale = P::all(memory_(Line::scale, j));
-      return two_sum(where_less(P::zero(), weight, x, origin) * scale, P::zero() - origin * scale);
+      return shifted_words(x, weight, origin, P::all(memory_(Line::scale, j)));
     } else {
       return x - origin;
     }
