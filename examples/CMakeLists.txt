@@ -6,7 +6,7 @@ function(add_example name source)
   target_compile_definitions(${name} PRIVATE LINREG_DATA_DIR="${PROJECT_SOURCE_DIR}/data")
 endfunction()
 
-foreach(name quick_start peak_demand polynomial_demand cubic_fit regularization demand_forecast)
+foreach(name quick_start peak_demand polynomial_demand cubic_fit regularization demand_forecast meter_response)
   add_example(${name} ${name}.cpp)
   target_compile_options(${name} PRIVATE ${quick_build})
 endforeach()

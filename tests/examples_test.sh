@@ -27,7 +27,9 @@ tutorials() {
   prints 'degree used +79' polynomial_demand --degree 193
   prints 'Degree 3, RMSE 5\.' cubic_fit
   prints 'RMSE with it +0\.5' regularization
-  [ "$(grep -l '</svg>' pictures/*.svg | wc -l)" = 14 ]
+  prints '100000 simulated meters' meter_response
+  within 'clearly cools' 0.39 0.41
+  [ "$(grep -l '</svg>' pictures/*.svg | wc -l)" = 15 ]
   prints 'gnuplot is not installed' env PATH=/nowhere "$(command -v peak_demand)"
   grep -q '4.25 GW' out.txt
   refuses 'no such file' peak_demand nowhere

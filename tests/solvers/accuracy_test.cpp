@@ -1,6 +1,9 @@
 #include "linreg/analysis/summary.hpp"
 #include "linreg/preprocessing/bias.hpp"
 #include "linreg/solvers/fit.hpp"
+#include "linreg/solvers/groups.hpp"
+#include "linreg/solvers/rolling.hpp"
+#include "linreg/solvers/small.hpp"
 #include "support/catch.hpp"
 #include "support/exact.hpp"
 
@@ -178,6 +181,30 @@ TEST_CASE("NaN and infinity are named wherever they are") {
       check_throws([&] { fit(good, good.col(0)).predict(good * bad); },
                    {"X is", "row 0, column 0"});
     }
+  }
+}
+
+TEST_CASE("small fits keep the promise and find NaN, under any flags") {
+  for (std::uint64_t seed = 0; seed < 40; ++seed) {
+    Random random(seed);
+    Eigen::MatrixX3d X = random.conditioned(60, 3, std::pow(10, static_cast<double>(seed) / 5));
+    if (seed % 3 == 0) X.col(0) = ramp(60, 1.7e9);
+    Vec y = X * random.normal(3) + random.normal(60);
+    const Exact exact(X.bottomRows(40), y.tail(40));
+    const auto keeps = [&](double intercept, const Vec& slopes) {
+      return exact.share_of_promise(columns({vec({intercept}), slopes.transpose()}).transpose()) <=
+             1;
+    };
+    CAPTURE(seed);
+    const auto line = fit_small(X.bottomRows(40), y.tail(40));
+    CHECK(keeps(line.intercept, line.coefficients));
+    const auto windows = fit_rolling(X, y, 40);
+    CHECK(keeps(windows.intercepts(20), windows.coefficients.row(20)));
+    y.head(20).fill(nan);
+    const auto series = fit_each(X, y, {.skip_missing = true});
+    CHECK(keeps(series.intercepts(0), series.coefficients.row(0)));
+    CHECK(fit_each(X, y).status[0] == FitStatus::not_finite);
+    CHECK(fit_small(X, y).status == FitStatus::not_finite);
   }
 }
 

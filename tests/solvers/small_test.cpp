@@ -89,7 +89,7 @@ void check_problem(const Problem& p, const Found& found, bool intercept = true) 
     if (std::ranges::count(dropped, j) == 0) kept.push_back(j);
   }
   REQUIRE((found.parameters.tail(p.X.cols()).array() != 0).count() <= std::ssize(kept));
-  if (kept.empty() || (!intercept && summarize(model).centred)) {
+  if (kept.empty() || (p.y.array() == p.y(0)).all() || (!intercept && summarize(model).centred)) {
     REQUIRE(distance(found.parameters, parameters(model)) < 1e-9);
     return;
   }

@@ -107,6 +107,16 @@ void for_each_solver(const auto& visit) {
         [](const auto& X, const auto& y, const auto& w, int threads) {
           return Outcome{fit_rolling(X, y, w, 40, {.threads = threads}).residual_sd};
         });
+  visit(Solver{.name = "groups", .ignores_order = false, .takes_wide = false},
+        [](const auto& X, const auto& y, const auto& w, int threads) {
+          const auto groups =
+              Vector<Index>::NullaryExpr(X.rows(), [](Index i) { return i % 2; }).eval();
+          return Outcome{fit_groups(X, y, w, groups, {.threads = threads}).residual_sd};
+        });
+  visit(Solver{"small"}, [](const auto& X, const auto& y, const auto& w, int /*threads*/) {
+    const Eigen::MatrixX2d ends = columns({Mat(X).leftCols(1), Mat(X).rightCols(1)});
+    return outcome_of(fit_small(ends, Vec(y), Vec(w)), ends, y, w);
+  });
   visit(Solver{"polynomial"}, [](const auto& X, const auto& y, const auto& w, int threads) {
     const Vec x = Mat(X).col(0);
     const Index degree = select_degree(x, y, w, 9, {.threads = threads}).degree;
