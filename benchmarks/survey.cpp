@@ -51,9 +51,9 @@ Times survey(Index rows, Index cols) {
   time("`Moments::merge`", done([&] { Moments<Scalar>(moments).merge(moments); }));
   time("`fit(moments)`", [&] { return fit(moments); });
   time("`fit_rolling`, window 100", [&] { return fit_rolling(X, y, 100); });
-  const Eigen::VectorXi groups =
+  const Eigen::VectorXi labels =
       Eigen::VectorXi::NullaryExpr(X.rows(), [](Index i) { return static_cast<int>(i / 75); });
-  time("`fit_groups`, of 75 rows", [&] { return fit_groups(X, y, groups); });
+  time("`fit_groups`, of 75 rows", [&] { return fit_groups(X, y, labels); });
   time("`fit_small`, 3 of the columns",
        [&] { return fit_small(X.template leftCols<3>(), y).intercept; });
   time("`savitzky_golay`, window 31", [&] { return savitzky_golay(y, 31, 3); });

@@ -82,7 +82,7 @@ tables() {
     printf 'x|%s\n1|2\n2|3\n3|5\n' "$name" > quotes.csv
     HOME=$work/home prints 'qq.svg' fit_table quotes.csv --target 1 --plots .
     prints 'qq.svg' fit_table quotes.csv --target "$name" --plots .
-    sed 's/&quot;/"/g' fit.svg | grep -qF "$name"
+    grep -qF "$name" <(sed 's/&quot;/"/g' fit.svg)
   done
 
   awk 'BEGIN { print "x,id,y"; for (i = 0; i < 100000; ++i) print i % 7 ",p" i % 20000 "," 3 * (i % 7) + i % 20000 % 11 }' > many.csv

@@ -23,8 +23,10 @@ using Values = linreg::Vector<double>;
 /// stands beside it.
 inline std::string gnuplot_string(const std::string& text) {
   std::string result = "\"";
-  for (const unsigned char c : text)
+  for (const char byte : text) {
+    const auto c = static_cast<unsigned char>(byte);
     result += c < ' ' ? " " : joined("\\", c / 64, c / 8 % 8, c % 8);
+  }
   return result + "\"";
 }
 

@@ -60,7 +60,7 @@ TEST_CASE("the origins and units of the columns, and the unit of the weights, ch
     trial.check_same(trial.run(table.X * units.asDiagonal(), table.y, table.w, 1));
     trial.check_same(trial.run(table.X.array() + 1e4, table.y, table.w, 1));
     const Outcome heavier = trial.run(table.X, table.y, 1e6 * table.w, 1);
-    trial.check_same(heavier, trial.solver.name == "rolling" ? 1e3 : 1);  // σ is that of weight 1
+    trial.check_same(heavier, trial.solver.reports_sigma ? 1e3 : 1);
   });
 }
 

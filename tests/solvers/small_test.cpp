@@ -20,7 +20,7 @@ struct Problem {
 /// Of every difficulty, with many near the edge of what plain doubles can do. One in four is bad.
 Problem problem_for(std::uint64_t seed, Index cols, bool weighted) {
   Random random(seed);
-  const auto pick = [&](std::uint64_t k, std::uint64_t count) {
+  const auto pick = [&](Index k, std::uint64_t count) {
     return detail::random_bits(seed, 900 + k) % count;
   };
   const Index rows = cols + 1 +
@@ -239,7 +239,7 @@ TEST_CASE("each series is fitted on its own rows") {
   Random random(4);
   Mat X = columns(
       {ramp(36, 1.7e9), random.normal(36, 2), (ramp(36).array() > 32).cast<double>().matrix()});
-  Mat Y = (random.uniforms(36 * 150, 0, 1).reshaped(36, 150).array() < 0.3)
+  Mat Y = (random.uniforms(Index{36} * 150, 0, 1).reshaped(36, 150).array() < 0.3)
               .select(nan, random.normal(36, 150));
   Y.col(5).fill(nan);
   Y.col(6).tail(34).fill(nan);

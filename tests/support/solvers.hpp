@@ -23,6 +23,7 @@ struct Solver {
   bool takes_threads = true;  ///< `Moments::add` has no such option
   bool ignores_order = true;  ///< folds and windows go by position
   bool takes_wide = true;
+  bool reports_sigma = false;  ///< which is that of a row of weight 1
 };
 
 /// Row by row, which starts no threads. Rows of weight zero are not determined.
@@ -103,16 +104,18 @@ void for_each_solver(const auto& visit) {
     const Vec theta = gradient_descent(A, y, {.threads = threads}).theta;
     return Outcome{Vec(y) - A * theta};
   });
-  visit(Solver{.name = "rolling", .ignores_order = false, .takes_wide = false},
-        [](const auto& X, const auto& y, const auto& w, int threads) {
-          return Outcome{fit_rolling(X, y, w, 40, {.threads = threads}).residual_sd};
-        });
-  visit(Solver{.name = "groups", .ignores_order = false, .takes_wide = false},
-        [](const auto& X, const auto& y, const auto& w, int threads) {
-          const auto groups =
-              Vector<Index>::NullaryExpr(X.rows(), [](Index i) { return i % 2; }).eval();
-          return Outcome{fit_groups(X, y, w, groups, {.threads = threads}).residual_sd};
-        });
+  visit(
+      Solver{.name = "rolling", .ignores_order = false, .takes_wide = false, .reports_sigma = true},
+      [](const auto& X, const auto& y, const auto& w, int threads) {
+        return Outcome{fit_rolling(X, y, w, 40, {.threads = threads}).residual_sd};
+      });
+  visit(
+      Solver{.name = "groups", .ignores_order = false, .takes_wide = false, .reports_sigma = true},
+      [](const auto& X, const auto& y, const auto& w, int threads) {
+        const auto groups =
+            Vector<Index>::NullaryExpr(X.rows(), [](Index i) { return i % 2; }).eval();
+        return Outcome{fit_groups(X, y, w, groups, {.threads = threads}).residual_sd};
+      });
   visit(Solver{"small"}, [](const auto& X, const auto& y, const auto& w, int /*threads*/) {
     const Eigen::MatrixX2d ends = columns({Mat(X).leftCols(1), Mat(X).rightCols(1)});
     return outcome_of(fit_small(ends, Vec(y), Vec(w)), ends, y, w);

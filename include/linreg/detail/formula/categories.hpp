@@ -135,8 +135,11 @@ inline std::vector<RowLabels> labels_of(Evaluator& evaluator,
   std::vector<CodedTexts> scanned = scan_texts(cells, wanted, execution);
   const RowLabels* previous = nullptr;
   for (auto next = scanned.begin(); const auto& [j, labels] : in_file) {
-    labels->words =
-        previous != nullptr && previous->column == j ? previous->words : std::move(*next++);
+    if (previous != nullptr && previous->column == j) {
+      labels->words = previous->words;
+    } else {
+      labels->words = std::move(*next++);
+    }
     previous = labels;
   }
   return result;

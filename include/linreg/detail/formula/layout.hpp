@@ -104,9 +104,9 @@ class Layout {
 
   void add_term(Index group, std::vector<Indicator> indicators) {
     auto width = static_cast<double>(at(groups, group).width);
-    for (auto indicator = indicators.rbegin(); indicator != indicators.rend(); ++indicator) {
-      indicator->stride = static_cast<Index>(width);
-      width *= static_cast<double>(indicator->levels);
+    for (Index k = std::ssize(indicators) - 1; k >= 0; --k) {
+      at(indicators, k).stride = static_cast<Index>(width);
+      width *= static_cast<double>(at(indicators, k).levels);
       check_count(width);
     }
     check_count(static_cast<double>(columns) + width);

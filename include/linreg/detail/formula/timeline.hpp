@@ -5,6 +5,7 @@
 #include <chrono>
 #include <numeric>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "linreg/detail/formula/calendar.hpp"
@@ -79,7 +80,7 @@ class Timeline {
         order_(static_cast<std::size_t>(cells.rows())) {
     std::iota(order_.begin(), order_.end(), 0);
     if (!std::is_sorted(times_.begin(), times_.end()))
-      std::ranges::stable_sort(order_, {}, TimeOf{times_});
+      std::ranges::sort(order_, {}, [this](Index i) { return std::pair(times_(i), i); });
     const auto twice = std::ranges::adjacent_find(order_, {}, TimeOf{times_});
     if (twice == order_.end()) return;
     fail(cells.place(twice[1], j), "this time is also that of ", cells.place(twice[0]),

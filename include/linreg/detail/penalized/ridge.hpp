@@ -39,10 +39,12 @@ Matrix<Double> ridge_fold_errors(const Dataset& data, const Vector<Double>& pena
                                  bool wide, const std::same_as<RidgeOptions> auto& options) {
   const Execution execution = execution_with(options.threads);
   const Folds<Double> folds(relative_weights<Double>(data.weights, data.rows), options.splits);
-  const auto trace = [&]<class Problem>(Problem training, Execution own, const auto& score) {
-    using Spectrum = std::conditional_t<std::same_as<Problem, StandardRows<Double>>,
-                                        RowSpectrum<Double>, ColumnSpectrum<Double>>;
-    const Spectrum spectrum(std::move(training), options.intercept, options.standardize, own);
+  const auto trace = [&]<class Problem>(Problem&& training, Execution own, const auto& score) {
+    using Spectrum =
+        std::conditional_t<std::same_as<std::remove_cvref_t<Problem>, StandardRows<Double>>,
+                           RowSpectrum<Double>, ColumnSpectrum<Double>>;
+    const Spectrum spectrum(std::forward<Problem>(training), options.intercept, options.standardize,
+                            own);
     const Matrix<Double> betas = spectrum.coefficients(penalties);
     for (Index l = 0; l < betas.cols(); ++l) score(l, spectrum.units().function_of(betas.col(l)));
   };
