@@ -54,15 +54,16 @@ double continued_fraction(double first, const std::invocable<double> auto& term)
   return value;
 }
 
-/// Q(a, x) = Γ(a, x) / Γ(a), for x > 0.
-inline double upper_gamma(double a, double x) {
+/// Q(a, x) = Γ(a, x) / Γ(a), for x > 0; or if `lower`, P = 1 − Q.
+inline double incomplete_gamma(double a, double x, bool lower = false) {
   const double power =  // xᵃ·e⁻ˣ / Γ(a)
       std::sqrt(a / (2 * std::numbers::pi)) * std::exp(-deviance(a, x) - stirling_error(a));
-  if (power == 0) return x < a ? 1 : 0;
+  if (power == 0) return (x < a) != lower ? 1 : 0;
   if (x > a + 1) {
-    return power / continued_fraction(x + 1 - a, [=](double k) {
-             return FractionTerm{k * (a - k), x + 1 - a + 2 * k};
-           });
+    const double upper = power / continued_fraction(x + 1 - a, [=](double k) {
+                           return FractionTerm{k * (a - k), x + 1 - a + 2 * k};
+                         });
+    return lower ? 1 - upper : upper;
   }
   double term = 1 / a;
   double sum = term;
@@ -70,7 +71,7 @@ inline double upper_gamma(double a, double x) {
     term *= x / (a + static_cast<double>(k));
     sum += term;
   }
-  return 1 - power * sum;
+  return lower ? power * sum : 1 - power * sum;
 }
 
 /// Iₓ(a, b), for 0 < x < 1. The caller knows `rest`, which is 1 − x, to more digits.
