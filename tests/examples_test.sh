@@ -69,6 +69,9 @@ tables() {
   local seeded=$source/tests/expected/formulas.csv  # with R's errors
   prints '^x +1.07344 +0.324187 ' fit_table "$seeded" --formula 'y ~ x * h + z' --weights w --errors HC3
   prints '^x +1.07344 +0.247187 ' fit_table "$seeded" --formula 'y ~ x * h + z' --weights w --cluster nest,u
+    prints '^x +[0-9.]+ +0.232682 ' fit_table "$source/tests/expected/panels.csv" --formula 'y ~ x | region + worker + year' --cluster region --save model.json
+  printf 'x,region,worker,year\n0,3,3,2003\n' > new.csv
+  prints '^1,6[0-9][0-9]\.[0-9]+$' fit_table new.csv --model model.json
   prints '^f=lo ' fit_table "$seeded" --target y
   printf 'a,a,y\n1,2,3\n2,1,5\nNA,1,1\n4,4,9\n5,9,11\n' > twice.csv
   prints '^a \(column 0\) +2 ' fit_table twice.csv --target y --drop-missing

@@ -89,13 +89,16 @@ struct Arguments {
   }
 
   /// Whether the standard errors need a second look at the rows.
-  bool needs_rows() const { return errors != "classical" || !clusters.empty(); }
+  /// Robust errors do, and so do effects and instruments.
+  bool needs_rows() const {
+    return errors != "classical" || !clusters.empty() || formula.find('|') != std::string::npos;
+  }
 
   void check(const CLI::App& app) const {
     if (target.empty() && formula.empty() && model.empty())
       throw linreg::InvalidInput(
           "give --target or --formula to fit a model, or --model to use one");
-    if (needs_rows() && method != "ols")
+    if ((errors != "classical" || !clusters.empty()) && method != "ols")
       throw linreg::InvalidInput("only --method ols has standard errors");
     if (clusters.size() > 2) throw linreg::InvalidInput("--cluster takes one column or two");
     if (penalty && method != "ridge" && method != "lasso")

@@ -5,14 +5,20 @@
 #error "linreg needs C++20: compile with -std=c++20"
 #else
 
+#include "linreg/analysis/anova.hpp"
 #include "linreg/analysis/cross_validation.hpp"
 #include "linreg/analysis/diagnostics.hpp"
+#include "linreg/analysis/distributions.hpp"
 #include "linreg/analysis/folds.hpp"
 #include "linreg/analysis/intervals.hpp"
 #include "linreg/analysis/metrics.hpp"
+#include "linreg/analysis/residual_tests.hpp"
 #include "linreg/analysis/robust_errors.hpp"
 #include "linreg/analysis/select_degree.hpp"
+#include "linreg/analysis/side_by_side.hpp"
+#include "linreg/analysis/structural_errors.hpp"
 #include "linreg/analysis/summary.hpp"
+#include "linreg/analysis/wald.hpp"
 #include "linreg/core/instruction_set.hpp"
 #include "linreg/core/loss.hpp"
 #include "linreg/core/moments.hpp"
@@ -35,5 +41,6 @@
 #include "linreg/solvers/rolling.hpp"
 #include "linreg/solvers/savitzky_golay.hpp"
 #include "linreg/solvers/small.hpp"
+#include "linreg/solvers/structural.hpp"
 
 #endif

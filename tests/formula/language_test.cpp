@@ -14,13 +14,7 @@ const Table& seeded() {
   return table;
 }
 
-std::map<std::string, Vec> from_r() {
-  std::map<std::string, Vec> found;
-  std::ifstream in(project_file("tests/expected/formulas.txt"));
-  for (std::string key, rest; std::getline(in, key, '\t') && std::getline(in, rest);)
-    found[key] = numbers_in(std::istringstream(rest));
-  return found;
-}
+std::map<std::string, Vec> from_r() { return keyed_numbers("tests/expected/formulas.txt"); }
 
 TEST_CASE("formulas have the ranks, degrees of freedom and fitted values of R's") {
   Index count = 0;
@@ -128,12 +122,13 @@ TEST_CASE("a formula past a limit is refused") {
 }
 
 TEST_CASE("random formulas are fitted or refused, and print as they parse") {
-  const Texts tokens{"x",       "f",    "g",     "t", ".",     "1",  "0", "2",  "+",    "+",
-                     "-",       "*",    ":",     "^", "(",     ")",  ",", "I(", "log(", "poly(",
-                     "factor(", "lag(", "hour(", "`", "\"a\"", "==", "=", "/"};
+  const Texts tokens{"x",     "f",  "g",    "t",     ".",       "1",    "0",     "2",
+                     "+",     "+",  "-",    "*",     ":",       "^",    "(",     ")",
+                     ",",     "I(", "log(", "poly(", "factor(", "lag(", "hour(", "`",
+                     "\"a\"", "==", "=",    "/",     "|",       "|",    "~"};
   for (std::uint64_t seed = 0; seed < 3000; ++seed) {
     std::string text = "y ~ ";
-    for (std::uint64_t k = 0; k <= seed % 7; ++k)
+    for (Index k = 0; k <= static_cast<Index>(seed % 7); ++k)
       text += tokens[detail::random_bits(seed, k) % tokens.size()] + " ";
     CAPTURE(text);
     REQUIRE(try_formula(text));

@@ -18,7 +18,11 @@ inline bool try_formula(const std::string& text) {
                                  .with("g", {"u", "u", "v", "v", "u", "v"});
   const auto printed = [](const Formula& formula) {
     const detail::FormulaSides& sides = detail::Access::state(formula);
-    return detail::text_of(sides.left) + " ~ " + detail::text_of(sides.right);
+    return detail::text_of(sides.left) + " ~ " + detail::text_of(sides.right) +
+           (sides.effects ? " | " + detail::text_of(*sides.effects) : "") +
+           (sides.endogenous && sides.instruments ? " | " + detail::text_of(*sides.endogenous) +
+                                                        " ~ " + detail::text_of(*sides.instruments)
+                                                  : "");
   };
   bool parsed = false;
   bool printed_alike = false;

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <fstream>
+#include <map>
 #include <sstream>
 #include <string>
 #include <vector>
@@ -35,6 +36,20 @@ inline Vec expected(const std::string& key) {
     }
   }
   throw Error("no expected value for " + key);
+}
+
+/// From lines of a key, a tab and numbers, with NA as NaN.
+inline std::map<std::string, Vec> keyed_numbers(const std::string& name) {
+  std::map<std::string, Vec> found;
+  std::ifstream in(project_file(name));
+  for (std::string key, rest; std::getline(in, key, '\t') && std::getline(in, rest);) {
+    std::istringstream words(rest);
+    std::vector<double> values;
+    for (std::string word; words >> word;)
+      values.push_back(word.starts_with('N') ? nan : numbers_in(std::istringstream(word))(0));
+    found[key] = Eigen::Map<Vec>(values.data(), std::ssize(values));
+  }
+  return found;
 }
 
 }  // namespace linreg::test

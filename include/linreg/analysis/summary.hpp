@@ -56,13 +56,6 @@ std::vector<Summary> summarize(const LinearModel<Scalar, Eigen::Dynamic>& model,
   return summarize(model, SummaryOptions{.names = Names(names)});
 }
 
-struct FTest {
-  double f_statistic = detail::not_a_number;
-  double numerator_df = 0;
-  double denominator_df = 0;
-  double p_value = detail::not_a_number;
-};
-
 /// Whether `larger` explains more than chance would, given that it holds all the terms of `smaller`
 /// and was fitted to the same rows.
 template <LeastSquaresModel Smaller, LeastSquaresModel Larger>

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "linreg/core/test_results.hpp"
 #include "linreg/core/types.hpp"
 #include "linreg/detail/inference/summary_text.hpp"
 
@@ -40,7 +41,20 @@ struct Summary {
   double chi_squared = detail::not_a_number;  ///< Σ w·r², with `KnownVariance`
   double chi_squared_p_value = detail::not_a_number;
   std::vector<std::string> notes;
-  Index rows_left_out = 0;  ///< by a formula, for their missing values
+  Index rows_left_out = 0;         ///< by a formula, for their missing values
+  Matrix<double> correlation;      ///< of the estimates, where they have errors
+  std::vector<Index> dropped;      ///< the parameters that were not estimated
+  std::vector<std::string> terms;  ///< of a formula, for each parameter
+
+  /// With absorbed effects: how many levels each has, and R² of what they leave of y.
+  std::vector<Index> absorbed_levels;
+  double within_r_squared = detail::not_a_number;
+
+  /// With instruments: the endogenous columns; for each, the classical F test that the instruments
+  /// do not predict it; and Sargan's test that the spare instruments agree.
+  std::vector<std::string> endogenous;
+  std::vector<FTest> first_stage;
+  ChiSquaredTest sargan;
 };
 
 /// The table of coefficients, the statistics of the fit, and the notes.

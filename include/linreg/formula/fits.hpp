@@ -30,7 +30,9 @@ namespace linreg {
 template <detail::Deferred S = double>
 FormulaModel<LinearModel<S>> fit(const Table& table, const Formula& formula,
                                  const FitOptions& options = {}) {
-  const detail::Training training(detail::Access::state(table), formula, options);
+  const detail::Training training(detail::Access::state(table), formula, options,
+                                  !options.minimum_norm);
+  if (training.learned().specification.is_structural()) return training.fit_structure<S>();
   return training.named(detail::least_squares_of_rows<S, 1>(
       training.data(), {training.intercept(), options.minimum_norm}, training.execution()));
 }

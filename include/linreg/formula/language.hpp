@@ -44,6 +44,9 @@ class Formula {
     const detail::Grammar grammar(text_, !options_.time.empty());
     grammar.check_arithmetic(state_.left);
     grammar.check_terms(state_.right);
+    if (state_.effects) grammar.check_effects(*state_.effects);
+    if (state_.endogenous) grammar.check_terms(*state_.endogenous, false);
+    if (state_.instruments) grammar.check_terms(*state_.instruments, false);
   }
 
   const std::string& text() const { return text_; }

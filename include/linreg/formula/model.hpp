@@ -34,6 +34,14 @@ class FormulaModel : public Model {
   const std::vector<std::string>& levels(std::string_view category) const {
     return state_->category_named(category).labels;
   }
+  /// The absorbed effects of a factor, in the order of its `levels`; see
+  /// `StructuralModel::effects`.
+  const Vector<double>& effects(std::string_view factor) const
+    requires std::same_as<Model, LinearModel<double>>
+  {
+    const Index place = state_->effect_named(factor);
+    return detail::at(detail::design_of<Model>(*this).structure->effects, place);
+  }
   /// Those of the table's columns that the right side reads.
   std::vector<std::string> input_names() const { return state_->specification.columns_read(); }
   /// How many training rows lacked a value, or the row that a lag looks for.
@@ -73,7 +81,10 @@ class FormulaModel : public Model {
   /// The same formula on just the function of a model that is more than that.
   template <std::derived_from<Model> Larger>
   explicit FormulaModel(const FormulaModel<Larger>& other)
-      : Model(other), state_(detail::Access::state(other)) {}
+      : Model(other), state_(detail::Access::state(other)) {
+    if (!state_->specification.effects.empty())
+      detail::fail("a function alone cannot hold absorbed effects");
+  }
 
  private:
   friend struct detail::Access;
@@ -90,8 +101,8 @@ class FormulaModel : public Model {
   Vector<double> predict_with(const Table& rows, detail::History history,
                               Rows kind = Rows::fresh) const {
     const detail::ModelFrame frame = frame_of(rows, history, kind);
-    return frame.spread(detail::predict_frame<Model>(
-        *this, detail::ModelMatrix(state_->layout, frame), frame, detail::Access::state(rows)));
+    return frame.spread(
+        detail::predict_frame<Model>(*this, *state_, frame, detail::Access::state(rows)));
   }
 
   std::shared_ptr<const detail::LearnedFormula> state_;
@@ -103,7 +114,7 @@ inline std::vector<std::string> column_names(const Table& table, const Formula& 
   detail::Specification specification =
       detail::Binder(formula, cells).bind(true, detail::default_execution());
   detail::learn_from(cells, specification, true, detail::default_execution());
-  return detail::LearnedFormula(std::move(specification)).names;
+  return detail::LearnedFormula(specification.without_instruments()).names;
 }
 
 /// The model's table of coefficients, with their names.

@@ -3,14 +3,18 @@
 // leaves that row out.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
+#include <numeric>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "linreg/analysis/anova.hpp"
 #include "linreg/analysis/cross_validation.hpp"
 #include "linreg/analysis/diagnostics.hpp"
 #include "linreg/analysis/intervals.hpp"
+#include "linreg/analysis/residual_tests.hpp"
 #include "linreg/analysis/robust_errors.hpp"
 #include "linreg/detail/formula/inference.hpp"
 #include "linreg/formula/fits.hpp"
@@ -37,12 +41,8 @@ Summary summarize(const FormulaModel<LinearModel<S>>& model,
 template <detail::Deferred S, RobustErrors Kind>
 Summary summarize(const FormulaModel<LinearModel<S>>& model, const Table& table, const Kind& kind,
                   const SummaryOptions& options = {}) {
-  return detail::named_summary(model, options, [&](const SummaryOptions& own) {
-    return detail::with_training_table(model, detail::Access::state(table),
-                                       [&](const detail::Dataset& data, const detail::ModelFrame&) {
-                                         return detail::robust_summary(model, data, kind, own);
-                                       });
-  });
+  return detail::table_summary(
+      model, table, [&](const detail::ModelFrame&) { return kind; }, options);
 }
 
 /// `Clustered` errors, by one column of the table or by two.
@@ -54,20 +54,16 @@ struct ClusteredBy {
 template <detail::Deferred S>
 Summary summarize(const FormulaModel<LinearModel<S>>& model, const Table& table,
                   const ClusteredBy& columns, const SummaryOptions& options = {}) {
-  const detail::Cells& cells = detail::Access::state(table);
-  return detail::named_summary(model, options, [&](const SummaryOptions& own) {
-    return detail::with_training_table(
-        model, cells, [&](const detail::Dataset& data, const detail::ModelFrame& frame) {
-          const auto groups = [&](const std::string& name) {
-            return detail::groups_in(detail::learned_of(model).specification, cells, name, frame)
-                .groups;
-          };
-          const Clustered kind = columns.second.empty()
-                                     ? Clustered(groups(columns.first))
-                                     : Clustered(groups(columns.first), groups(columns.second));
-          return detail::robust_summary(model, data, kind, own);
-        });
-  });
+  const auto kind_for = [&](const detail::ModelFrame& frame) {
+    const auto groups = [&](const std::string& name) {
+      return detail::groups_in(detail::learned_of(model).specification,
+                               detail::Access::state(table), name, frame)
+          .groups;
+    };
+    return columns.second.empty() ? Clustered(groups(columns.first))
+                                  : Clustered(groups(columns.first), groups(columns.second));
+  };
+  return detail::table_summary(model, table, kind_for, options);
 }
 
 /// Where the mean of the left side lies at each row.
@@ -113,6 +109,40 @@ Diagnostics diagnose(const FormulaModel<LinearModel<S>>& model, const Table& tab
           *values = frame.spread(std::move(*values));
         return result;
       });
+}
+
+/// By the formula's terms.
+template <detail::Deferred S>
+Anova anova(const FormulaModel<LinearModel<S>>& model, const AnovaOptions& options = {}) {
+  const detail::LearnedFormula& learned = detail::learned_of(model);
+  std::vector<detail::TermGroup> terms;
+  for (const detail::TermColumns& term : learned.layout.terms) {
+    terms.push_back({learned.specification.labels[terms.size()],
+                     std::vector<Index>(static_cast<std::size_t>(term.width))});
+    std::iota(terms.back().columns.begin(), terms.back().columns.end(), term.first);
+  }
+  return detail::anova_of<Anova, S>(model, terms, options.sequential, [&](Index other, Index own) {
+    const auto& all = learned.specification.terms;
+    return std::ranges::includes(detail::at(all, other), detail::at(all, own), {},
+                                 &detail::Factor::variable, &detail::Factor::variable);
+  });
+}
+
+template <detail::Deferred S>
+ChiSquaredTest breusch_pagan(const FormulaModel<LinearModel<S>>& model, const Table& table) {
+  return detail::with_training_table(model, detail::Access::state(table),
+                                     [&](const detail::Dataset& data, const detail::ModelFrame&) {
+                                       return detail::test_variance<S>(model, data);
+                                     });
+}
+
+template <detail::Deferred S>
+ChiSquaredTest breusch_godfrey(const FormulaModel<LinearModel<S>>& model, const Table& table,
+                               Integer lags = 1) {
+  return detail::with_training_table(model, detail::Access::state(table),
+                                     [&](const detail::Dataset& data, const detail::ModelFrame&) {
+                                       return detail::test_autocorrelation<S>(model, data, lags);
+                                     });
 }
 
 /// `fit(rows, formula)` gets each fold's training rows as a table, and returns a `FormulaModel`. So

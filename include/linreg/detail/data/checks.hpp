@@ -116,6 +116,11 @@ inline void check_fraction(double value, const char* name) {
     fail(name, " must be between 0 and 1, but is ", value);
 }
 
+inline void check_probability(double value) {
+  if (!is_finite(value) || value < 0 || value > 1)
+    fail("the probability must be from 0 to 1, but is ", value);
+}
+
 inline constexpr Index most_degree = 1000;
 
 inline void check_degree(Index degree, Index least) {

@@ -2,6 +2,7 @@
 // costs nothing, and the solvers behind it are compiled once for all scalars and storage orders.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <limits>
 #include <memory>
@@ -160,6 +161,41 @@ class SelectedColumns final : public Columns {
 
   const Columns& all_;
   const Index* chosen_;
+};
+
+/// Some columns, and then others.
+class JoinedColumns final : public Columns {
+ public:
+  JoinedColumns(const Columns& left, const Columns& right)
+      : Columns(left.rows, left.cols + right.cols, left.name, left.epsilon),
+        left_(left),
+        right_(right) {}
+
+  void read(const Block& block, double* out, Index stride) const override {
+    for_parts(block, [&](const Columns& own, const Block& part, Index j) {
+      own.read(part, out + j, stride);
+    });
+  }
+  void gather(const Block& block, const Transform& transform, const Panel& panel,
+              Index first_col) const override {
+    for_parts(block, [&](const Columns& own, const Block& part, Index j) {
+      own.gather(part, {transform.origin + j, transform.root}, panel, first_col + j);
+    });
+  }
+
+ private:
+  /// `visit(columns, part, j)`, where the part starts at the block's column j.
+  void for_parts(const Block& block, const auto& visit) const {
+    const Index in_left = std::clamp<Index>(left_.cols - block.first_col, 0, block.cols);
+    if (in_left > 0)
+      visit(left_, Block{block.first, block.rows, block.first_col, in_left, block.step}, 0);
+    if (in_left == block.cols) return;
+    const Index first = block.first_col + in_left - left_.cols;
+    visit(right_, Block{block.first, block.rows, first, block.cols - in_left, block.step}, in_left);
+  }
+
+  const Columns& left_;
+  const Columns& right_;
 };
 
 /// Columns of double words that the library itself has computed.

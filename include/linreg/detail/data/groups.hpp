@@ -126,8 +126,11 @@ struct GroupLists {
   std::vector<Index> starts;  ///< of each group, and last the end of all
   std::vector<Index> order;   ///< the rows by group; empty if they lie so already
 
+  Index row(Index place) const { return order.empty() ? place : at(order, place); }
+
   /// By a counting sort.
-  static GroupLists of(const std::vector<Index>& groups, Index count) {
+  template <std::integral Group>
+  static GroupLists of(const std::vector<Group>& groups, Index count) {
     GroupLists lists{std::vector<Index>(static_cast<std::size_t>(count) + 1), {}};
     for (const Index group : groups) ++at(lists.starts, group + 1);
     std::partial_sum(lists.starts.begin(), lists.starts.end(), lists.starts.begin());

@@ -1,9 +1,11 @@
 // A formula and a table's columns to a Specification that has yet to learn from the rows.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -22,16 +24,37 @@ class Binder {
     if (cells_.rows() == 0) fail(cells_.format().source, "the table has no rows");
     use_table_names(sides_.left);
     use_table_names(sides_.right);
+    for (std::optional<Expression>* const part :
+         {&sides_.effects, &sides_.endogenous, &sides_.instruments}) {
+      if (*part) use_table_names(**part);
+    }
     result_.response = sides_.left;
     const std::vector<Expression> dot = dot_columns();
-    Expansion expansion(result_.formula.text(), sides_.right, dot);
-    result_.intercept = intercept && expansion.intercept;
-    result_.notes = std::move(expansion.notes);
-    if (expansion.terms.empty() && !result_.intercept)
-      fail("the formula has no terms and no intercept");
+    Expansion expansion(result_.formula.text(), dot);
+    std::vector<VariableSet> terms = expansion.terms_of(sides_.right);
+    result_.intercept = sides_.effects || (intercept && expansion.intercept);
+    result_.instruments.endogenous_terms = append_terms(sides_.endogenous, expansion, terms);
+    if (terms.empty() && !result_.intercept) fail("the formula has no terms and no intercept");
+    add_variables(expansion, terms);
+    add_effects();
 
-    add_variables(expansion);
-    result_.terms = coded_terms(expansion.terms, result_.intercept, [this](Index variable) {
+    const Index own_variables = std::ssize(result_.variables);
+    const Index own_inputs = std::ssize(result_.inputs);
+    result_.instruments.terms = append_terms(sides_.instruments, expansion, terms);
+    add_variables(expansion, terms);
+    result_.instruments.variables = std::ssize(result_.variables) - own_variables;
+    result_.instruments.inputs = std::ssize(result_.inputs) - own_inputs;
+    result_.notes = std::move(expansion.notes);
+
+    for (VariableSet& term : terms) {
+      std::string& label = result_.labels.emplace_back();
+      for (Index& variable : term) {
+        label += concat(label.empty() ? "" : ":", label_of(*at(expansion.variables, variable)));
+        variable = numbers_[variable];
+      }
+      std::ranges::sort(term);
+    }
+    result_.terms = coded_terms(terms, result_.intercept, [this](Index variable) {
       return result_.category(variable) != nullptr;
     });
     if (result_.longest_lag() > 0)
@@ -51,12 +74,17 @@ class Binder {
     });
   }
 
-  /// All but those on the left side, the weights, the time, and row labels with no name.
+  /// All but those on the left side or after a bar, the weights, the time, and row labels with no
+  /// name.
   std::vector<Expression> dot_columns() const {
     std::set<std::string> used{""};
-    walk(sides_.left, [&](const Expression& node) {
-      if (node.kind == Expression::Kind::column) used.insert(node.word);
-    });
+    for (const std::optional<Expression>& part :
+         {std::optional(sides_.left), sides_.effects, sides_.endogenous, sides_.instruments}) {
+      if (!part) continue;
+      walk(*part, [&](const Expression& node) {
+        if (node.kind == Expression::Kind::column) used.insert(node.word);
+      });
+    }
     for (const std::string& name : {result_.options().weights, result_.options().time}) {
       if (!name.empty()) used.insert(at(cells_.names(), finder_.position(name)));
     }
@@ -67,23 +95,45 @@ class Binder {
     return columns;
   }
 
-  /// Numbers the variables anew, since those of subtracted terms are not needed.
-  void add_variables(Expansion& expansion) {
-    std::map<Index, Index> numbers;
-    for (const VariableSet& term : expansion.terms) {
-      for (const Index variable : term) numbers[variable] = 0;
-    }
+  /// Returns how many there are.
+  Index append_terms(const std::optional<Expression>& part, Expansion& expansion,
+                     std::vector<VariableSet>& terms) const {
+    if (!part) return 0;
+    const std::vector<VariableSet> more = expansion.terms_of(*part);
+    const std::set<VariableSet> known(terms.begin(), terms.end());
+    if (more.empty() ||
+        std::ranges::any_of(more, [&](const VariableSet& term) { return known.contains(term); }))
+      fail_in_formula(result_.formula.text(), part->span,
+                      "these must be some terms that are not earlier in the formula");
+    terms.insert(terms.end(), more.begin(), more.end());
+    return std::ssize(more);
+  }
+
+  /// Those that are new. They are numbered anew, since those of subtracted terms are not needed.
+  void add_variables(const Expansion& expansion, const std::vector<VariableSet>& terms) {
+    std::set<Index> used;
+    for (const VariableSet& term : terms) used.insert(term.begin(), term.end());
     const std::string response = text_of(sides_.left);
-    for (auto& [variable, number] : numbers) {
+    for (const Index variable : used) {
+      if (!numbers_.try_emplace(variable, std::ssize(result_.variables)).second) continue;
       const Expression& expression = *at(expansion.variables, variable);
       if (text_of(expression) == response)
         fail_in_formula(result_.formula.text(), expression.span,
                         "this is the left side, which cannot predict itself");
-      number = std::ssize(result_.variables);
       result_.variables.push_back(variable_of(expression));
     }
-    for (VariableSet& term : expansion.terms) {
-      for (Index& variable : term) variable = numbers[variable];
+  }
+
+  void add_effects() {
+    if (!sides_.effects) return;
+    const Expression& sum = *sides_.effects;
+    std::set<std::string> known;
+    for (const Expression& factor :
+         sum.kind == Expression::Kind::chain ? std::span(sum.operands) : std::span(&sum, 1)) {
+      const Expression source = alone(factor.calls("factor") ? Arguments(factor).x() : factor);
+      if (!known.insert(text_of(source)).second) continue;
+      result_.effects.push_back(std::ssize(result_.variables));
+      result_.variables.emplace_back(Category{source});
     }
   }
 
@@ -143,6 +193,7 @@ class Binder {
   FormulaSides sides_;
   Specification result_;
   std::map<std::string, Index> inputs_;
+  std::map<Index, Index> numbers_;  ///< of the variables, by those that the expansion gave them
 };
 
 }  // namespace linreg::detail

@@ -24,14 +24,18 @@ using VariableSet = std::vector<Index>;
 class Expansion {
  public:
   /// `dot` holds the columns that a dot stands for. Both must outlive this.
-  Expansion(std::string_view text, const Expression& right, const std::vector<Expression>& dot)
-      : text_(text), dot_(dot) {
-    terms = expand(right, true).list;
-    std::ranges::stable_sort(terms, {}, [](const VariableSet& term) { return term.size(); });
+  Expansion(std::string_view text, const std::vector<Expression>& dot) : text_(text), dot_(dot) {}
+
+  /// Those of one part of the formula, main effects first. It too must outlive this.
+  std::vector<VariableSet> terms_of(const Expression& part) {
+    std::multimap<std::size_t, VariableSet> by_size;  // which keeps the order of equals
+    for (const VariableSet& term : expand(part, true).list) by_size.emplace(term.size(), term);
+    std::vector<VariableSet> terms;
+    for (auto& [size, term] : by_size) terms.push_back(std::move(term));
+    return terms;
   }
 
   std::vector<const Expression*> variables;  ///< in the order that they first appear
-  std::vector<VariableSet> terms;            ///< main effects first
   bool intercept = true;
   std::vector<std::string> notes;
 

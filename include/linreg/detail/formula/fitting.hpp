@@ -10,6 +10,7 @@
 
 #include "linreg/core/split.hpp"
 #include "linreg/detail/data/fold_lists.hpp"
+#include "linreg/detail/effects/structural_fit.hpp"
 #include "linreg/detail/formula/learned.hpp"
 #include "linreg/detail/formula/learning.hpp"
 #include "linreg/detail/formula/model_matrix.hpp"
@@ -31,12 +32,23 @@ inline void check_slopes(Index columns) {
   if (columns == 0) fail("this fit needs a slope, but the formula makes no column");
 }
 
+/// For all that cannot take effects or instruments.
+inline const Formula& without_bars(const Formula& formula) {
+  const FormulaSides& sides = Access::state(formula);
+  if (const std::optional<Expression>& part = sides.effects ? sides.effects : sides.endogenous)
+    fail_in_formula(formula.text(), part->span,
+                    "only fit(table, formula) takes absorbed effects and instruments");
+  return formula;
+}
+
 /// A formula at its training rows.
 class Training {
  public:
   /// `options` are the solver's.
-  Training(const Cells& cells, const Formula& formula, const auto& options)
-      : Training(cells, formula, wants_intercept(options), execution_with(options.threads)) {}
+  Training(const Cells& cells, const Formula& formula, const auto& options,
+           bool takes_structure = false)
+      : Training(cells, takes_structure ? formula : without_bars(formula), wants_intercept(options),
+                 execution_with(options.threads)) {}
   Training(const Training&) = delete;
   Training& operator=(const Training&) = delete;
   ~Training() = default;
@@ -54,6 +66,33 @@ class Training {
     options.intercept = intercept();
     if constexpr (requires { options.splits; }) adapt_splits(options.splits);
     return options;
+  }
+
+  /// With the formula's effects and instruments.
+  template <Deferred Double>
+  FormulaModel<LinearModel<Double>> fit_structure() const {
+    const Specification& specification = learned_->specification;
+    const std::vector<TermColumns>& terms = learned_->layout.terms;
+    const auto first_column = [&](Index from_end) {
+      return from_end == 0 ? matrix_.cols : terms.end()[-from_end].first;
+    };
+    const Index predictors = first_column(specification.instruments.terms);
+    const ColumnRange x(matrix_, 0, predictors);
+    const ColumnRange instruments(matrix_, predictors, matrix_.cols - predictors);
+    const Dataset data = rows_.of(x);
+    StructuralProblem problem{data,         {}, &instruments, {}, intercept(), frame_.table_rows,
+                              frame_.places};
+    for (Index j = first_column(specification.instruments.terms +
+                                specification.instruments.endogenous_terms);
+         j < predictors; ++j)
+      problem.endogenous.push_back(j);
+    for (const Index variable : specification.effects)
+      problem.factors.push_back(
+          {at(frame_.codes, variable), specification.category(variable)->size()});
+    return named_by(specification.instruments.terms == 0 ? learned_
+                                                         : std::make_shared<const LearnedFormula>(
+                                                               specification.without_instruments()),
+                    StructuralFit<Double>(std::move(problem), execution_).model());
   }
 
   /// For the solvers that have nothing to do for y ~ 1.
@@ -83,7 +122,8 @@ class Training {
         learned_(learn(cells, Binder(formula, cells).bind(intercept, execution))),
         matrix_(learned_->layout, frame_),
         rows_(frame_) {
-    matrix_.find_patterns(learned_->specification, execution);
+    if (!learned_->specification.is_structural())
+      matrix_.find_patterns(learned_->specification, execution);
   }
 
   static bool wants_intercept(const auto& options) {
@@ -121,11 +161,16 @@ class Training {
 
 /// The model's values at the rows of a frame.
 template <class Model>
-Vector<double> predict_frame(const Model& model, const ModelMatrix& x, const ModelFrame& frame,
-                             const Cells& cells) {
+Vector<double> predict_frame(const Model& model, const LearnedFormula& formula,
+                             const ModelFrame& frame, const Cells& cells) {
   if (frame.rows() == 0) return {};
+  const ModelMatrix x(formula.layout, frame);
   if constexpr (std::derived_from<Model, LinearFunction<double>>) {
     Vector<double> values = x.values_of(affine_of(model));
+    if constexpr (std::same_as<Model, LinearModel<double>>) {
+      for (Index k = 0; const Index variable : formula.specification.effects)
+        add_effects(*design_of(model).structure, k++, at(frame.codes, variable), values);
+    }
     const bool all_finite = is_finite(values.sum());
     for (Index i = 0; i < values.size() && !all_finite; ++i) {
       if (!is_finite(values(i))) fail(cells.place(frame.place(i)), ": the prediction overflows");

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -34,6 +35,20 @@ class Grammar {
       if (operand.prefix == "/" || is_comparison(operand.prefix))
         refuse(node, concat(operand.prefix, " is arithmetic, so put this in I()"));
       check_terms(operand, in_sum && sign != "*" && sign != ":");
+    }
+  }
+
+  /// A sum of factors.
+  void check_effects(const Expression& node) const {
+    const bool is_sum = node.kind == Kind::chain &&
+                        std::ranges::all_of(node.operands, [](const Expression& operand) {
+                          return operand.prefix.empty() || operand.prefix == "+";
+                        });
+    for (const Expression& operand : is_sum ? std::span(node.operands) : std::span(&node, 1)) {
+      if (operand.kind != Kind::column && operand.kind != Kind::call)
+        refuse(operand,
+               "the effects are a sum of columns; for pairs of levels, add a column of the pairs");
+      operand.calls("factor") ? check_call(operand, true) : check_arithmetic(operand);
     }
   }
 

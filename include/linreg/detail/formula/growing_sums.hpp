@@ -202,7 +202,8 @@ class GrowingSums {
 };
 
 inline GrowingSums sums_like(const Cells& sample, const Formula& formula) {
-  Specification specification = Binder(formula, sample).bind(true, default_execution());
+  Specification specification =
+      Binder(without_bars(formula), sample).bind(true, default_execution());
   learn_from(sample, specification, false, default_execution());
   return GrowingSums(std::move(specification));
 }

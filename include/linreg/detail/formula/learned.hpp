@@ -43,6 +43,25 @@ struct LearnedFormula {
     fail("no coefficient is named ", quoted_cell(name), suggestion(name, names));
   }
 
+  /// Its place among the effects.
+  Index effect_named(std::string_view name) const {
+    std::vector<std::string> known;
+    for (const Index variable : specification.effects) {
+      if (known.emplace_back(label_of(specification.category(variable)->source)) == name)
+        return std::ssize(known) - 1;
+    }
+    fail("no absorbed factor is named ", quoted_cell(name), suggestion(name, known));
+  }
+
+  /// The label of each column's term.
+  std::vector<std::string> column_terms() const {
+    std::vector<std::string> terms;
+    for (std::size_t t = 0; t < layout.terms.size(); ++t)
+      terms.insert(terms.end(), static_cast<std::size_t>(layout.terms[t].width),
+                   specification.labels[t]);
+    return terms;
+  }
+
   const Category& category_named(std::string_view name) const {
     std::vector<std::string> known;
     for (const FormulaVariable& variable : specification.variables) {

@@ -1,10 +1,11 @@
 // Text to a syntax tree, by recursive descent, with R's precedence. From the loosest:
-//   ~    < <= > >= == !=    + -    * /    :    a sign    ^
+//   ~ |    < <= > >= == !=    + -    * /    :    a sign    ^
 #pragma once
 
 #include <algorithm>
 #include <array>
 #include <locale>
+#include <optional>
 #include <sstream>
 #include <string>
 #include <string_view>
@@ -20,6 +21,10 @@ inline constexpr int deepest_formula = 32;
 struct FormulaSides {
   Expression left;
   Expression right;
+  /// After bars, in this order: the effects to absorb, and endogenous ~ instruments.
+  std::optional<Expression> effects = std::nullopt;
+  std::optional<Expression> endogenous = std::nullopt;
+  std::optional<Expression> instruments = std::nullopt;
 };
 
 class Parser {
@@ -35,15 +40,24 @@ class Parser {
       refuse("what to predict is missing, as in y ~ x");
     Expression left = chain(0);
     if (!take("~")) refuse_next("~ between the two sides");
-    return {std::move(left), expression()};
+    FormulaSides sides{std::move(left), chain(0)};
+    while (!sides.instruments && take("|")) {
+      Expression part = chain(0);
+      if (take("~")) {
+        sides.endogenous = std::move(part);
+        sides.instruments = chain(0);
+      } else if (std::exchange(sides.effects, std::move(part))) {
+        refuse_next("~ and the instruments");
+      }
+    }
+    check_end();
+    return sides;
   }
 
   /// All the text that is left.
   Expression expression() {
     Expression result = chain(0);
-    if (rest().starts_with('|'))
-      refuse("absorbed effects and instruments, after |, are not supported");
-    if (!rest().empty()) refuse_next("an operator such as +");
+    check_end();
     return result;
   }
 
@@ -81,6 +95,12 @@ class Parser {
     refuse(concat("there is ", quoted_cell(is_word ? next_word() : rest().substr(0, 1)), " where ",
                   expected, " should be",
                   is_word ? "; put backticks around a name that has spaces or signs" : ""));
+  }
+
+  void check_end() const {
+    if (rest().starts_with('|'))
+      refuse("the instruments come last, as in y ~ x | effects | endogenous ~ instruments");
+    if (!rest().empty()) refuse_next("an operator such as +");
   }
 
   /// Gives the node the text from `begin` to the last token.

@@ -54,6 +54,31 @@ struct Specification {
   std::optional<TimeStep> step = std::nullopt;  ///< if there is a lag
   Index rows_left_out = 0;
   std::vector<std::string> notes = {};
+  std::vector<std::string> labels = {};  ///< of the terms
+
+  std::vector<Index> effects = {};  ///< the categories whose effects are absorbed
+
+  /// While fitting, the terms end with the endogenous ones and then the instruments, and the
+  /// variables and the inputs end with those that only the instruments use.
+  struct InstrumentCounts {
+    Index endogenous_terms = 0;
+    Index terms = 0;
+    Index variables = 0;
+    Index inputs = 0;
+  };
+  InstrumentCounts instruments = {};
+
+  bool is_structural() const { return !effects.empty() || instruments.endogenous_terms > 0; }
+  /// What predictions need.
+  Specification without_instruments() const {
+    Specification rest = *this;
+    rest.terms.erase(rest.terms.end() - instruments.terms, rest.terms.end());
+    rest.labels.resize(rest.terms.size());
+    rest.variables.erase(rest.variables.end() - instruments.variables, rest.variables.end());
+    rest.inputs.erase(rest.inputs.end() - instruments.inputs, rest.inputs.end());
+    rest.instruments = {};
+    return rest;
+  }
 
   const FormulaOptions& options() const { return formula.options(); }
   /// Null for a basis.

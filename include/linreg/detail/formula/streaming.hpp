@@ -39,7 +39,7 @@ class RowSample {
   /// If rows were left out, with two more that hold each column's ends.
   Matrix<double> rows() const {
     const Index count = std::ssize(keys_);
-    Matrix<double> result(count + (seen_ > keys_.size() ? 2 : 0), columns_);
+    Matrix<double> result(count + (seen_ > std::ssize(keys_) ? 2 : 0), columns_);
     result.topRows(count) = Matrix<double>::Map(values_.data(), columns_, count).transpose();
     if (result.rows() > count) result.bottomRows(2) << lowest_.transpose(), highest_.transpose();
     return result;
@@ -71,7 +71,7 @@ class RowSample {
   Index capacity_;
   Vector<double> lowest_;
   Vector<double> highest_;
-  std::uint64_t seen_ = 0;
+  Index seen_ = 0;
   std::uint64_t most_key_ = ~std::uint64_t{0};
   std::vector<std::uint64_t> keys_;
   std::vector<double> values_;  ///< by rows
@@ -115,7 +115,8 @@ class FormulaStream {
         most_columns_(most_columns),
         progress_(std::move(progress)),
         chunk_(first_chunk()),
-        specification_(Binder(formula, *chunk_).bind(intercept, default_execution())) {}
+        specification_(
+            Binder(without_bars(formula), *chunk_).bind(intercept, default_execution())) {}
 
   GrowingSums sums() && {
     std::optional<GrowingSums> sums;

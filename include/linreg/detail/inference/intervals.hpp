@@ -52,6 +52,8 @@ Interval<Scalar> interval_about(Vector<Scalar> fitted, const LinearModel<Real>& 
   check_fraction(level, "level");
   const FitScale scale(fit);
   const Design& design = design_of(fit);
+  if (design.absorbs())
+    fail("intervals would need the errors of the absorbed effects, which are not known");
   const double sigma = known ? 1 : scale.residual_sd;
   const bool defined = !is_nan(sigma) && !design.decayed && !fit.report().minimum_norm;
   const double reach =

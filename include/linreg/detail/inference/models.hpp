@@ -63,7 +63,7 @@ struct Parameters {
   Vector<double> estimates;
   Matrix<double>
       root;  ///< a row for each, whose products are the covariance over σ²; zeros if dropped
-  std::vector<std::string> dropped;
+  std::vector<Index> dropped;  ///< among the parameters
 };
 
 template <std::floating_point Scalar>
@@ -73,8 +73,7 @@ Parameters parameters_of(const LinearModel<Scalar>& model, const Names& names) {
   const Matrix<double>& root = design_of(model).root;
   Parameters result{
       names_for(p, names), Vector<double>(first + p), Matrix<double>(first + p, root.cols()), {}};
-  for (const Index j : model.report().dropped)
-    result.dropped.push_back(result.names[static_cast<std::size_t>(j)]);
+  for (const Index j : model.report().dropped) result.dropped.push_back(first + j);
   result.estimates.tail(p) = model.coefficients().template cast<double>();
   if (root.size() > 0) result.root.bottomRows(p) = root.middleRows(1, p);
   if (first == 0) return result;
@@ -116,7 +115,11 @@ struct FitScale {
   template <std::floating_point Scalar>
   explicit FitScale(const LinearModel<Scalar>& model)
       : rows(design_of(model).weights.rows),
-        parameters(static_cast<double>(model.report().rank + (design_of(model).intercept ? 1 : 0))),
+        parameters(
+            static_cast<double>(model.report().rank + (design_of(model).absorbs()
+                                                           ? design_of(model).structure->absorbed()
+                                                       : design_of(model).intercept ? 1
+                                                                                    : 0))),
         residual_df(design_of(model).decayed ? not_a_number : rows - parameters),
         residual_sd(!design_of(model).decayed && rows > parameters
                         ? variation_of(model).residual / std::sqrt(rows - parameters)
@@ -165,6 +168,8 @@ struct ResidualTally {
 
 /// Whether the model has statistics of its rows, and `rows` of positive weight can be those.
 inline void check_training_rows(const Design& design, Index rows) {
+  if (design.structure != nullptr)
+    fail("this statistic is only for fits without absorbed effects or instruments");
   if (design.decayed) fail("these statistics do not exist for moments that have decayed");
   if (design.root.size() == 0)
     fail("these statistics need unique coefficients, which a minimum-norm fit lacks");

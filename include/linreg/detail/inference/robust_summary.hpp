@@ -98,17 +98,21 @@ void add_robust_errors(Summary& s, const Matrix<Double>& inverse_root, const Mea
   add_errors(s, scales, shape);
 }
 
-/// `data` holds the columns that the model is linear in, at its training rows.
+/// `data` holds the columns that the model is linear in, at its training rows. The
+/// small-sample factor does not count `free_parameters`.
 template <class Model>
 Summary robust_summary(const Model& model, const Dataset& data, const auto& kind,
-                       const std::same_as<SummaryOptions> auto& options) {
+                       const std::same_as<SummaryOptions> auto& options,
+                       Index free_parameters = 0) {
   const auto& fit = least_squares_of(model);
   const Parameters parameters = parameters_of(model, options.names);
   Summary s = describe_fit(fit, parameters, options.level, false);
   const double unit = normalizer(variation_of(fit).residual);
   const Projection projection(data, affine_of(fit), design_of(fit).root, default_execution());
+  FitScale scale(fit);
+  scale.residual_df += static_cast<double>(free_parameters);
   const Meat<double> meat =
-      meat_of<double>({projection, FitScale(fit), unit, ResidualTally::unit_of(fit), s}, kind);
+      meat_of<double>({projection, scale, unit, ResidualTally::unit_of(fit), s}, kind);
   meat.residuals.check_against(fit);
   add_robust_errors(s, parameters.root, meat, unit, variation_of(fit));
   return s;

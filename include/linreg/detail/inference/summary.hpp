@@ -13,11 +13,25 @@
 #include "linreg/detail/math/distributions.hpp"
 
 namespace linreg {
-struct FTest;
+
 struct SummaryOptions;
 }  // namespace linreg
 
 namespace linreg::detail {
+
+inline void describe_structure(Summary& s, const Structure& structure, bool has_intercept,
+                               double residual) {
+  s.absorbed_levels = structure.levels;
+  if (!structure.levels.empty() && structure.within > 0)
+    s.within_r_squared = 1 - (residual / structure.within) * (residual / structure.within);
+  if (structure.singletons > 0)
+    s.notes.push_back(concat(structure.singletons,
+                             " rows are alone in their level of an effect, and do not count."));
+  const Index first = has_intercept ? 1 : 0;
+  for (const Index j : structure.endogenous) s.endogenous.push_back(at(s.names, first + j));
+  s.first_stage = structure.first_stage;
+  s.sargan = structure.sargan;
+}
 
 /// Fills in all but what depends on the kind of standard errors.
 template <std::floating_point Scalar>
@@ -38,19 +52,27 @@ Summary describe_fit(const LinearModel<Scalar>& model, const Parameters& paramet
   s.centred = design.centred;
   s.model_df = scale.parameters - (design.centred ? 1 : 0);
 
-  for (const std::string& name : parameters.dropped) {
-    s.notes.push_back(concat(name,
-                             " was dropped: it is constant or a combination of the columns before "
-                             "it, so its coefficient is 0 and has no standard error."));
+  if (design.absorbs()) s.model_df = static_cast<double>(model.report().rank);
+  s.dropped = parameters.dropped;
+
+  for (const Index j : s.dropped) {
+    s.notes.push_back(concat(at(s.names, j), " was dropped: it is ",
+                             design.absorbs() ? "absorbed by the effects," : "constant",
+                             " or a combination of the columns before it, so its coefficient is 0 "
+                             "and has no standard error."));
   }
   if (model.report().minimum_norm)
     s.notes.emplace_back(
         "The data does not determine the coefficients. These have the least norm, and no standard "
         "errors.");
   if (s.model_df == 0) s.notes.emplace_back("There is no slope, so the F test is undefined.");
-  const double total = std::hypot(residual, explained);
+  const double total =
+      design.structure == nullptr ? std::hypot(residual, explained) : design.structure->total;
+  if (design.structure != nullptr)
+    describe_structure(s, *design.structure, design.intercept, residual);
   if (total > 0) {
-    s.r_squared = (explained / total) * (explained / total);
+    s.r_squared = design.structure == nullptr ? (explained / total) * (explained / total)
+                                              : 1 - (residual / total) * (residual / total);
   } else {
     s.notes.emplace_back("y does not vary, so R-squared is undefined.");
   }
@@ -66,9 +88,10 @@ Summary describe_fit(const LinearModel<Scalar>& model, const Parameters& paramet
         "undefined.");
   } else if (total > 0) {
     s.adjusted_r_squared = 1 - (residual / total) * (residual / total) *
-                                   (scale.residual_df + s.model_df) / scale.residual_df;
+                                   (scale.rows - (design.centred ? 1 : 0)) / scale.residual_df;
   }
 
+  if (design.is_instrumented()) return s;  // which maximises no likelihood
   const double constant = design.weights.log_sum - scale.rows * std::log(2 * std::numbers::pi);
   if (known_variance) {
     s.chi_squared = residual * residual;
@@ -115,7 +138,10 @@ void add_errors(Summary& s, const Vector<Double>& scales, const Matrix<Double>& 
   const Index count = s.estimates.size();
   if (shape.size() > 0) {
     s.covariance = scales.asDiagonal() * shape * scales.asDiagonal();
-    s.standard_errors = scales.cwiseProduct(shape.diagonal().cwiseAbs().cwiseSqrt());
+    const Vector<Double> roots = shape.diagonal().cwiseAbs().cwiseSqrt();
+    s.standard_errors = scales.cwiseProduct(roots);
+    const Vector<Double> inverse = (roots.array() > 0).select(roots.cwiseInverse(), 0);
+    s.correlation = inverse.asDiagonal() * shape * inverse.asDiagonal();
   } else {
     if (count <= most_undefined_covariances) s.covariance.setConstant(count, count, not_a_number);
     s.standard_errors.setConstant(count, not_a_number);
@@ -156,8 +182,9 @@ Summary classical_summary(const Model& model, const std::same_as<SummaryOptions>
 }
 
 template <std::floating_point Smaller, std::floating_point Larger>
-Always<FTest, Larger> compare_fits(const LinearModel<Smaller>& null,
-                                   const LinearModel<Larger>& full) {
+FTest compare_fits(const LinearModel<Smaller>& null, const LinearModel<Larger>& full) {
+  if (design_of(null).is_instrumented() || design_of(full).is_instrumented())
+    fail("fits with instruments cannot be compared by their residuals; use wald_test");
   const FitScale null_scale(null);
   const FitScale scale(full);
   if (null_scale.rows != scale.rows)
@@ -168,16 +195,22 @@ Always<FTest, Larger> compare_fits(const LinearModel<Smaller>& null,
   }
   const double before = variation_of(null).residual;
   const double after = variation_of(full).residual;
-  const double total = std::hypot(after, variation_of(full).explained);
+  const auto total_of = [](const auto& model) {
+    const Structure* const structure = design_of(model).structure.get();
+    return structure != nullptr
+               ? structure->total
+               : std::hypot(variation_of(model).residual, variation_of(model).explained);
+  };
+  const double total = total_of(full);
   constexpr double slack = 1e-6;  // wide enough for y in floats
   if (design_of(null).centred == design_of(full).centred &&
-      std::abs(std::hypot(before, variation_of(null).explained) - total) > slack * total) {
+      std::abs(total_of(null) - total) > slack * total) {
     fail("the models were not fitted to the same y and weights");
   }
   if (after > before + slack * total) fail("the models are not nested: the larger one fits worse");
 
-  Always<FTest, Larger> test{.numerator_df = scale.parameters - null_scale.parameters,
-                             .denominator_df = scale.residual_df};
+  FTest test{.numerator_df = scale.parameters - null_scale.parameters,
+             .denominator_df = scale.residual_df};
   if (is_nan(scale.residual_sd) || before == 0) return test;
   test.f_statistic = after == 0 ? infinity
                                 : std::max(before - after, 0.0) / scale.residual_sd *

@@ -34,6 +34,25 @@ std::string tests_table(const Statistics& s, bool known_variance) {
 }
 
 template <std::same_as<Summary> Statistics>
+std::string structure_text(const Statistics& s) {
+  std::string text;
+  for (const Index levels : s.absorbed_levels)
+    text += concat(text.empty() ? "Absorbed effects of " : " and ", levels);
+  if (!text.empty())
+    text += concat(" levels; within R-squared: ", statistic_text(s.within_r_squared), "\n");
+  for (std::size_t k = 0; k < s.endogenous.size(); ++k) {
+    text += concat("First-stage F for ", printable(s.endogenous[k]), ": ",
+                   statistic_text(s.first_stage[k].f_statistic),
+                   ", p-value: ", statistic_text(s.first_stage[k].p_value, 3), "\n");
+  }
+  if (s.sargan.df > 0) {
+    text += concat("Sargan's test: ", statistic_text(s.sargan.statistic), " on ", s.sargan.df,
+                   " degrees of freedom, p-value: ", statistic_text(s.sargan.p_value, 3), "\n");
+  }
+  return text;
+}
+
+template <std::same_as<Summary> Statistics>
 std::string summary_text(const Statistics& s) {
   const bool known_variance = !is_nan(s.chi_squared);
   const auto count = [](double value) { return statistic_text(value, 15); };
@@ -53,8 +72,11 @@ std::string summary_text(const Statistics& s) {
                    " and ", count(s.test_df),
                    " degrees of freedom, p-value: ", statistic_text(s.f_p_value, 3), "\n");
   }
-  text += concat("Log-likelihood: ", statistic_text(s.log_likelihood),
-                 ", AIC: ", statistic_text(s.aic), ", BIC: ", statistic_text(s.bic), "\n");
+  if (s.endogenous.empty()) {
+    text += concat("Log-likelihood: ", statistic_text(s.log_likelihood),
+                   ", AIC: ", statistic_text(s.aic), ", BIC: ", statistic_text(s.bic), "\n");
+  }
+  text += structure_text(s);
   for (const std::string& note : s.notes) text += concat("Note: ", printable(note), "\n");
   return text;
 }

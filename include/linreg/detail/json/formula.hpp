@@ -2,7 +2,9 @@
 // expanded and coded, so that only their arithmetic is parsed again.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <concepts>
 #include <memory>
 #include <optional>
 #include <set>
@@ -10,7 +12,9 @@
 #include <string_view>
 #include <utility>
 #include <variant>
+#include <vector>
 
+#include "linreg/core/linear_model.hpp"
 #include "linreg/detail/formula/learned.hpp"
 #include "linreg/detail/json/bases.hpp"
 
@@ -48,7 +52,9 @@ inline Json write_specification(const Specification& specification) {
             {"variables", Json::array()},
             {"terms", Json::array()},
             {"rows_left_out", specification.rows_left_out},
-            {"notes", specification.notes}};
+            {"notes", specification.notes},
+            {"labels", specification.labels},
+            {"effects", specification.effects}};
   for (const NumberInput& input : specification.inputs)
     json["inputs"].push_back(
         {{"source", text_of(input.expression)}, {"fill", input.fill}, {"absent", input.absent}});
@@ -111,7 +117,26 @@ inline Specification read_specification(const Node& node) {
   }
   result.rows_left_out = node["rows_left_out"].integer();
   result.notes = node["notes"].texts();
+  result.labels =
+      node["labels"].list([](const Node& label) { return label.text(); }, std::ssize(result.terms));
+  result.effects = node["effects"].list(
+      [&](const Node& variable) { return variable.integer(0, std::ssize(result.variables) - 1); });
+  for (const Index variable : result.effects)
+    node["effects"].require(result.category(variable) != nullptr, "categories");
   return result;
+}
+
+template <class Model>
+bool has_effects_of(const Model& model, const Specification& specification) {
+  std::vector<Index> found;
+  if constexpr (std::same_as<Model, LinearModel<double>>) {
+    if (const auto& structure = design_of(model).structure) {
+      for (const Vector<double>& effects : structure->effects) found.push_back(effects.size());
+    }
+  }
+  return std::ranges::equal(found, specification.effects, {}, {}, [&](Index variable) {
+    return specification.category(variable)->size();
+  });
 }
 
 template <class Model>
@@ -127,6 +152,8 @@ struct Codec<FormulaModel<Model>> {
     Index columns = 1;  // of a curve
     if constexpr (requires { model.columns(); }) columns = model.columns();
     node["model"].require(columns == learned->layout.columns, "as wide as the formula's columns");
+    node["model"].require(has_effects_of(model, learned->specification),
+                          "one with the formula's effects");
     return Access::make<FormulaModel<Model>>(std::move(model), std::move(learned));
   }
 };

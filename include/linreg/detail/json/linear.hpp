@@ -6,13 +6,20 @@
 #include <cmath>
 #include <concepts>
 #include <limits>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "linreg/core/linear_model.hpp"
 #include "linreg/detail/json/values.hpp"
+
+namespace linreg {
+template <detail::Deferred S>
+class StructuralModel;
+}
 
 namespace linreg::detail {
 
@@ -63,6 +70,44 @@ inline Variation read_variation(const Node& node) {
   return {node["residual_norm"].magnitude(), node["explained_norm"].magnitude()};
 }
 
+inline Json write_structure(const Structure& structure) {
+  Json json{{"effects", Json::array()},
+            {"levels", structure.levels},
+            {"singletons", structure.singletons},
+            {"total", structure.total},
+            {"within", structure.within},
+            {"endogenous", structure.endogenous},
+            {"first_stage", Json::array()},
+            {"sargan", write_numbers(std::array{structure.sargan.statistic, structure.sargan.df,
+                                                structure.sargan.p_value})}};
+  for (const Vector<double>& effects : structure.effects)
+    json["effects"].push_back(write_numbers(effects));
+  for (const FTest& test : structure.first_stage)
+    json["first_stage"].push_back(write_numbers(
+        std::array{test.f_statistic, test.numerator_df, test.denominator_df, test.p_value}));
+  return json;
+}
+inline std::shared_ptr<const Structure> read_structure(const Node& node, Index columns) {
+  Structure structure;
+  structure.effects =
+      node["effects"].list([](const Node& own) { return own.vector(std::nullopt, false); });
+  structure.levels = node["levels"].list([](const Node& own) { return own.integer(1); },
+                                         std::ssize(structure.effects));
+  structure.singletons = node["singletons"].integer();
+  structure.total = node["total"].magnitude();
+  structure.within = node["within"].magnitude();
+  structure.endogenous =
+      node["endogenous"].list([=](const Node& j) { return j.integer(0, columns - 1); });
+  const auto read_test = [](const Node& test) {
+    const std::vector<double> numbers = test.numbers(4, false);
+    return FTest{numbers[0], numbers[1], numbers[2], numbers[3]};
+  };
+  structure.first_stage = node["first_stage"].list(read_test, std::ssize(structure.endogenous));
+  const std::vector<double> sargan = node["sargan"].numbers(3, false);
+  structure.sargan = {sargan[0], sargan[1], sargan[2]};
+  return std::make_shared<const Structure>(std::move(structure));
+}
+
 inline Json write_design(const FitReport& report, const Design& design) {
   Json json{{"rank", report.rank},
             {"dropped", report.dropped},
@@ -76,6 +121,7 @@ inline Json write_design(const FitReport& report, const Design& design) {
             {"weighted", design.weighted},
             {"decayed", design.decayed},
             {"inverse_root", write_matrix(design.root)}};
+  if (design.structure != nullptr) json["structure"] = write_structure(*design.structure);
   if (design.aliases.size() > 0) json["aliases"] = write_matrix(design.aliases);
   return json;
 }
@@ -91,6 +137,7 @@ inline FitReport read_report(const Node& node, Index columns) {
 }
 inline Design read_design(const Node& node, Index columns) {
   const std::optional<Node> aliases = node.find("aliases");
+  const std::optional<Node> structure = node.find("structure");
   return {
       node["inverse_root"].matrix(columns + 2, node["minimum_norm"].flag() ? 0 : columns + 1),
       aliases ? aliases->matrix(columns + 2, columns - node["rank"].integer()) : Matrix<double>(),
@@ -99,7 +146,8 @@ inline Design read_design(const Node& node, Index columns) {
       node["has_intercept"].flag(),
       node["centred"].flag(),
       node["weighted"].flag(),
-      node["decayed"].flag()};
+      node["decayed"].flag(),
+      structure ? read_structure(*structure, columns) : nullptr};
 }
 
 template <std::floating_point Scalar>
@@ -139,6 +187,18 @@ struct Codec<LinearModel<Scalar, Eigen::Dynamic>> {
         read_report(node["design"], columns),
         TargetsState<Scalar>{read_design(node["design"], columns), std::move(functions),
                              node["targets"].list(read_variation)});
+  }
+};
+
+template <Deferred Double>
+struct Codec<StructuralModel<Double>> {
+  static std::string kind() { return "StructuralModel"; }
+  static Json write(const LinearModel<Double>& model) {
+    return Codec<LinearModel<Double>>::write(model);
+  }
+  static StructuralModel<Double> read(const Node& node) {
+    node["design"].require(node["design"].find("structure").has_value(), "one with a structure");
+    return Access::make<StructuralModel<Double>>(Codec<LinearModel<Double>>::read(node));
   }
 };
 

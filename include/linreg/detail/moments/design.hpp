@@ -2,8 +2,10 @@
 #pragma once
 
 #include <concepts>
+#include <memory>
 #include <vector>
 
+#include "linreg/core/test_results.hpp"
 #include "linreg/core/types.hpp"
 #include "linreg/detail/kernels/panel_words.hpp"
 
@@ -13,6 +15,29 @@ class LinearFunction;
 }
 
 namespace linreg::detail {
+
+struct WorkingRows;
+
+/// What a fit with absorbed effects or with instruments knows besides.
+struct Structure {
+  std::vector<Vector<double>> effects;  ///< for each factor, by level; NaN for one with no rows
+  std::vector<Index> levels;            ///< how many of those count, which singletons do not
+  Index singletons = 0;
+  double total = 0;   ///< the norm of y about its mean, or about zero if the fit is not centred
+  double within = 0;  ///< and that less the effects
+  std::vector<Index> endogenous;
+  std::vector<FTest> first_stage;  ///< for each of those
+  ChiSquaredTest sargan;
+  /// For robust errors. It is not saved.
+  std::shared_ptr<const WorkingRows> rows;
+
+  /// The effects' degrees of freedom: each factor after the first has one level fewer.
+  Index absorbed() const {
+    Index count = levels.empty() ? 0 : 1;
+    for (const Index own : levels) count += own - 1;
+    return count;
+  }
+};
 
 /// What statistics need of X and the weights.
 struct Design {
@@ -27,6 +52,10 @@ struct Design {
   bool centred = true;  ///< by the intercept, or by a constant column that serves as one
   bool weighted = false;
   bool decayed = false;
+  std::shared_ptr<const Structure> structure = nullptr;  ///< null for an ordinary fit
+
+  bool absorbs() const { return structure != nullptr && !structure->levels.empty(); }
+  bool is_instrumented() const { return structure != nullptr && !structure->endogenous.empty(); }
 };
 
 /// One target's sums of squares, as norms so that they cannot overflow.
