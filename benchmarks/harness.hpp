@@ -202,6 +202,7 @@ void scale_section();
 void sparse_section();
 void formulas_section();
 void small_section();
+void effects_section();
 void files_section();
 void memory_section();
 void survey_section();

@@ -21,6 +21,7 @@ int main(int argc, char** argv) {
       {"sparse", bench::sparse_section},
       {"formulas", bench::formulas_section},
       {"small", bench::small_section},
+      {"effects", bench::effects_section},
       {"files", bench::files_section},
       {"memory", bench::memory_section},
       {"survey", bench::survey_section},

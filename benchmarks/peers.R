@@ -1,5 +1,5 @@
 # The peers in R. Answers the requests of peers.hpp, one line each.
-suppressWarnings(suppressMessages({library(glmnet); library(quantreg); library(data.table)}))
+suppressWarnings(suppressMessages({library(glmnet); library(quantreg); library(data.table); library(fixest)}))
 data <- new.env()
 
 # Each returns the call to time.
@@ -20,6 +20,15 @@ peers <- list(
     table <- data.table(X, y = y, label = as.integer(data$labels[, 1]))
     setDTthreads(0)
     function() tail(table[, .(slope = .lm.fit(cbind(1, V1, V2, V3, V4), y)$coefficients[5]), keyby = label]$slope, 2000)
+  },
+    # The slopes, and then their errors clustered by the first factor.
+  effects = function(X, y, factors) {
+    ids <- lapply(seq_len(as.numeric(factors)), function(k) as.integer(data$labels[, k]))
+    names(ids) <- paste0("f", seq_along(ids))
+    table <- data.frame(X, y, ids)
+    formula <- as.formula(paste("y ~", paste0("X", seq_len(ncol(X)), collapse = "+"), "|", paste(names(ids), collapse = "+")))
+    setFixest_nthreads(0)
+    function() unlist(feols(formula, table, cluster = ~f1, notes = FALSE, warn = FALSE)$coeftable[, 1:2])
   },
   quantile = function(X, y, tau, method) {
     A <- cbind(1, X)
