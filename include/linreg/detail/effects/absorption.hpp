@@ -44,7 +44,7 @@ class Absorption {
       other_effects_.col(j) = schur_.level_sums(x);
     });
     if (schur_.size() > 0) {
-      other_effects_ = LevelSolver<Double>(schur_, execution).solve(other_effects_, norms);
+      other_effects_ = LevelSolver<Double>(schur_, other_effects_, norms, execution).solve();
       noise_ += most_left * norms;
     }
     parallel_for(team, columns.cols(), [&](Index j) {

@@ -1,18 +1,19 @@
 // Solves S·α = b for the Schur complement of the effects, which is singular.
 //
-// Where levels are well connected, a few conjugate gradients do. Where they are not, S is sparse or
-// small, so it is factored with a slight ridge, and refinement takes that out again.
+// Where levels are well connected, a few conjugate gradients on the rows do. Where they are not, S
+// is sparse or small, so it is factored with a slight ridge, and refinement takes that out again.
 #pragma once
 
 #include <Eigen/SparseCholesky>
+#include <algorithm>
 #include <cmath>
 #include <memory>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "linreg/detail/effects/schur.hpp"
 #include "linreg/detail/least_squares/symmetric_solver.hpp"
-#include "linreg/detail/math/conjugate_directions.hpp"
 
 namespace linreg::detail {
 
@@ -23,56 +24,42 @@ inline constexpr double effects_tolerance = 1e-13;
 template <Deferred Double = double>
 class LevelSolver {
  public:
-  LevelSolver(const SchurComplement<Double>& schur, Execution execution)
+  /// Each column of `sums` came from a column of that norm. All must outlive this.
+  LevelSolver(const SchurComplement<Double>& schur, const Matrix<Double>& sums,
+              const Vector<Double>& norms, Execution execution)
       : schur_(schur),
+        sums_(sums),
+        norms_(norms),
         execution_(execution),
-        lower_(schur.matrix(execution)),
         totals_((schur.totals().array() > 0).select(schur.totals(), 1)),
-        diagonal_(totals_) {
-    constexpr double least_diagonal =
-        1e-3;  // of its level's weight, so that it amplifies no rounding
-    if (lower_) diagonal_ = lower_->diagonal().cwiseMax(least_diagonal * totals_);
-  }
+        diagonal_(totals_),
+        effects_(Matrix<Double>::Zero(sums.rows(), sums.cols())) {}
 
-  /// A column of effects for each column of `sums`, which came from columns of these norms.
-  Matrix<Double> solve(const Matrix<Double>& sums, const Vector<Double>& norms) {
-    constexpr Index most_dense = 1500;
+  /// A column of effects for each column of sums.
+  Matrix<Double> solve() && {
     constexpr Index few_steps = 40;
-    Matrix<Double> effects = Matrix<Double>::Zero(sums.rows(), sums.cols());
-    const auto all_solved = [&](const auto& method) {
-      std::vector<char> solved(static_cast<std::size_t>(sums.cols()));
-      const double work =
-          work_of_reading(lower_ ? 8 * lower_->nonZeros() : most_dense * most_dense, sums.cols());
-      parallel_for(execution_.team(sums.cols(), work), sums.cols(), [&](Index j) {
-        Vector<Double> own = effects.col(j);
-        at(solved, j) = method(Vector<Double>(sums.col(j)), norms(j), own) ? 1 : 0;
-        effects.col(j) = own;
-      });
-      return std::ranges::count(solved, 0) == 0;
-    };
-    const auto by_gradients = [&](Index steps) {
-      return all_solved(
-          [&](const auto& b, Double norm, auto& own) { return descend(b, norm, steps, own); });
-    };
-    const auto by_factor = [&] {
-      const bool is_dense =
-          schur_.size() <= most_dense && 16 * lower_->nonZeros() > schur_.size() * schur_.size();
-      return (is_dense ? factor_densely() : factor_sparsely()) &&
-             all_solved(
-                 [&](const auto& b, Double norm, auto& own) { return refine(b, norm, own); });
-    };
-    const bool is_thin =
-        lower_ && lower_->nonZeros() < 4 * schur_.size();  // and so poorly connected
-    const bool is_small = lower_ && schur_.size() <= most_dense;
-    if (!is_thin && !is_small && by_gradients(few_steps)) return effects;
-    if (lower_ && by_factor()) return effects;
+    if (by_gradients(few_steps, true)) return std::move(effects_);
+    lower_ = schur_.matrix(execution_);
+    if (lower_) {
+      constexpr double least_diagonal =
+          1e-3;  // of its level's weight, so that it amplifies no rounding
+      diagonal_ = lower_->diagonal().cwiseMax(least_diagonal * totals_);
+      const bool is_thin = lower_->nonZeros() < 4 * schur_.size();  // and so poorly connected
+      const bool is_small = schur_.size() <= most_dense;
+      if ((!is_thin && !is_small && by_gradients(few_steps, false)) || by_factor())
+        return std::move(effects_);
+    }
     const Index most_steps = 1000 + 2 * schur_.size();
-    if (by_gradients(most_steps)) return effects;
+    if (by_gradients(most_steps, false)) return std::move(effects_);
     fail<NotConverged>("the absorbed effects did not converge in ", most_steps, " iterations");
   }
 
  private:
   using Sparse = typename SchurComplement<Double>::Sparse;
+  using Lanes = typename SchurComplement<Double>::Lanes;
+  using Lane = typename SchurComplement<Double>::Lane;
+
+  static constexpr Index most_dense = 1500;
 
   /// Just above the rounding of S, as a share of each level's weight.
   static constexpr double ridge = 1e-13;
@@ -82,33 +69,92 @@ class LevelSolver {
     double work() const { return this->m_nonZerosPerCol.template cast<double>().squaredNorm() / 2; }
   };
 
-  Vector<Double> times(const Vector<Double>& v) const {
-    return lower_ ? Vector<Double>(lower_->template selfadjointView<Eigen::Lower>() * v)
-                  : schur_.times(v);
-  }
-  bool is_solved(const Vector<Double>& residual, Double norm, const Vector<Double>& effects) const {
-    const Double size = norm + std::sqrt(effects.cwiseAbs2().dot(totals_));
-    return std::sqrt(residual.cwiseAbs2().cwiseQuotient(totals_).sum()) <= effects_tolerance * size;
+  /// Whether `solve(k)` is true for all k up to `count`.
+  bool all_solved(Index count, const auto& solve) const {
+    std::vector<char> solved(static_cast<std::size_t>(count));
+    const double work =
+        work_of_reading(lower_ ? lower_->nonZeros() : schur_.rows(), 8 * sums_.cols());
+    parallel_for(execution_.team(count, work), count,
+                 [&](Index k) { at(solved, k) = solve(k) ? 1 : 0; });
+    return std::ranges::count(solved, 0) == 0;
   }
 
-  bool descend(const Vector<Double>& b, Double norm, Index steps, Vector<Double>& effects) const {
-    ConjugateDirections<Double> directions(1);
-    Vector<Double> gradient = times(effects) - b;
-    for (Index k = 0; k < steps && !is_solved(gradient, norm, effects); ++k) {
-      const auto step = directions.step(gradient.cwiseQuotient(diagonal_), gradient,
-                                        [this](const auto& v) { return times(v); });
-      if (!step) break;
-      effects += step->change;
-      gradient += step->gradient_change;
+  /// The residuals of each row of effects, over the most that they may be.
+  auto excess(const auto& residuals, const auto& norms, const auto& effects) const {
+    const auto totals = totals_.transpose().array();
+    const auto sizes =
+        (norms + (effects.square().rowwise() * totals).rowwise().sum().sqrt()).eval();
+    const auto left = (residuals.square().rowwise() / totals).rowwise().sum().sqrt().eval();
+    return (left == 0).select(left, left / (effects_tolerance * sizes)).eval();
+  }
+
+  /// If `impatient`, it gives up unless each step halves the residuals.
+  bool by_gradients(Index steps, bool impatient) {
+    constexpr Index width = Lane::SizeAtCompileTime;
+    return all_solved(ceil_div(sums_.cols(), width), [&](Index block) {
+      const Index first = block * width;
+      const Index count = std::min(width, sums_.cols() - first);
+      const auto lanes_of = [&](const auto& columns) {
+        Lanes lanes = Lanes::Zero(width, columns.rows());
+        lanes.topRows(count) = columns.middleCols(first, count).transpose();
+        return lanes;
+      };
+      Lanes effects = lanes_of(effects_);
+      const bool solved =
+          descend(lanes_of(sums_), lanes_of(norms_.transpose()), steps, impatient, effects);
+      effects_.middleCols(first, count) = effects.topRows(count).transpose();
+      return solved;
+    });
+  }
+
+  Lanes times(const Lanes& v) const {
+    if (!lower_) return schur_.times(v);
+    return (v.matrix() * lower_->template selfadjointView<Eigen::Lower>()).array();
+  }
+
+  /// Conjugate gradients in each lane. One that is solved stands still.
+  bool descend(Lanes residuals, const Lane& norms, Index steps, bool impatient,
+               Lanes& effects) const {
+    if (!effects.isZero(0)) residuals -= times(effects);
+    Lanes direction = Lanes::Zero(residuals.rows(), residuals.cols());
+    Lane last_product = Lane::Ones();
+    Lane left = excess(residuals, norms, effects);
+    Double before = left.maxCoeff();
+    for (Index k = 0; k < steps && left.maxCoeff() > 1; ++k) {
+      if (const Double now = left.maxCoeff();
+          impatient && 2 * now > std::exchange(before, now) && k > 0)
+        break;
+      const Lanes scaled = residuals.rowwise() / diagonal_.transpose().array();
+      const Lane product = (scaled * residuals).rowwise().sum();
+      const Lane kept = (left > 1).select(product / last_product, 0);
+      direction = scaled + direction.colwise() * kept;
+      const Lanes image = times(direction);
+      const Lane curvature = (direction * image).rowwise().sum();
+      const Lane length = (left > 1 && curvature > 0).select(product / curvature, 0);
+      if (length.isZero(0)) break;
+      effects += direction.colwise() * length;
+      residuals -= image.colwise() * length;
+      last_product = product;
+      left = excess(residuals, norms, effects);
     }
-    return is_solved(gradient, norm, effects);
+    return (left <= 1).all();
   }
 
-  bool refine(const Vector<Double>& b, Double norm, Vector<Double>& effects) const {
+  bool by_factor() {
+    const bool is_dense =
+        schur_.size() <= most_dense && 16 * lower_->nonZeros() > schur_.size() * schur_.size();
+    return (is_dense ? factor_densely() : factor_sparsely()) &&
+           all_solved(sums_.cols(), [this](Index j) { return refine(j); });
+  }
+
+  bool refine(Index j) {
     constexpr int most_steps = 50;
+    auto effects = effects_.col(j);
     for (int k = 0; k < most_steps; ++k) {
-      const Vector<Double> residual = b - times(effects);
-      const bool solved = is_solved(residual, norm, effects);
+      const Vector<Double> residual =
+          sums_.col(j) - lower_->template selfadjointView<Eigen::Lower>() * effects;
+      const bool solved =
+          excess(residual.transpose().array(), norms_(j), effects.transpose().array())(0) <= 1;
       effects += dense_ ? dense_->solve(residual) : Vector<Double>(sparse_->solve(residual));
       if (solved) return true;
     }
@@ -133,10 +179,13 @@ class LevelSolver {
   }
 
   const SchurComplement<Double>& schur_;
+  const Matrix<Double>& sums_;
+  const Vector<Double>& norms_;
   Execution execution_;
   std::optional<Sparse> lower_;
   Vector<Double> totals_;
   Vector<Double> diagonal_;
+  Matrix<Double> effects_;
   std::optional<SymmetricSolver<Double>> dense_;
   std::unique_ptr<SparseFactor> sparse_;
 };

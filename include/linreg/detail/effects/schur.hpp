@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -20,6 +21,10 @@ template <Deferred Double = double>
 class SchurComplement {
  public:
   using Values = Eigen::Ref<Vector<Double>>;
+  /// A few vectors at once, with a column for each level, so that one pass over the rows serves
+  /// all.
+  using Lanes = Eigen::Array<Double, 4, Eigen::Dynamic, Eigen::ColMajor>;
+  using Lane = Eigen::Array<Double, 4, 1>;
   using Sparse = Eigen::SparseMatrix<Double, Eigen::ColMajor, Index>;
 
   /// Both must outlive this.
@@ -33,6 +38,7 @@ class SchurComplement {
     const Vector<Double> ones = Vector<Double>::Ones(weights.size());
     first_totals_ = sums_by(first_, ones);
     totals_ = level_sums(ones);
+    group_rows();
   }
 
   /// A factor other than the first, and where its levels start among theirs.
@@ -44,6 +50,7 @@ class SchurComplement {
   const EffectFactor& first() const { return first_; }
   const std::vector<Other>& others() const { return others_; }
   Index size() const { return size_; }
+  Index rows() const { return weights_.size(); }
   /// The weight of each of the others' levels, and of the first's.
   const Vector<Double>& totals() const { return totals_; }
   const Vector<Double>& first_totals() const { return first_totals_; }
@@ -70,11 +77,15 @@ class SchurComplement {
   }
 
   /// S·v, from the rows.
-  Vector<Double> times(const Vector<Double>& v) const {
-    Vector<Double> x = Vector<Double>::Zero(weights_.size());
-    subtract(v, x);
-    sweep(x);
-    return -level_sums(x);
+  Lanes times(const Lanes& v) const {
+    switch (others_.size()) {
+      case 1:
+        return times_for(std::integral_constant<Index, 1>(), v);
+      case 2:
+        return times_for(std::integral_constant<Index, 2>(), v);
+      default:
+        return times_for(std::ssize(others_), v);
+    }
   }
 
   /// The lower triangle of S, unless that would cost far more than the rows. Each column is one
@@ -151,15 +162,58 @@ class SchurComplement {
     return sums;
   }
 
+  void group_rows() {
+    if (others_.empty()) return;
+    GroupLists lists = GroupLists::of(first_.codes, first_.levels);
+    grouped_levels_ = allocate<decltype(grouped_levels_)>(std::ssize(others_), weights_.size());
+    for (Index k = 0; const auto& [factor, start] : others_) {
+      for (Index place = 0; place < weights_.size(); ++place)
+        grouped_levels_(k, place) = static_cast<std::int32_t>(start + (*factor)(lists.row(place)));
+      ++k;
+    }
+    if (!lists.order.empty()) reordered_weights_ = weights_(lists.order);
+    group_starts_ = std::move(lists.starts);
+  }
+  const Double* grouped_weights() const {
+    return reordered_weights_.size() == 0 ? weights_.data() : reordered_weights_.data();
+  }
+
+  /// A constant count of `others` lets the inner loops unroll.
+  [[gnu::flatten]] Lanes times_for(auto others, const Lanes& v) const {
+    const Double* const weights = grouped_weights();
+    const std::int32_t* const levels = grouped_levels_.data();
+    Lanes product = Lanes::Zero(v.rows(), size_);
+    // Pointers of its own, which the compiler need not read again after each store.
+    const Eigen::Map<const Lanes> from(v.data(), v.rows(), size_);
+    Eigen::Map<Lanes> to(product.data(), v.rows(), size_);
+    const auto effect_at = [&](Index place) {
+      Lane sum = from.col(levels[place * others]);
+      for (Index k = 1; k < others; ++k) sum += from.col(levels[place * others + k]);
+      return sum;
+    };
+    for (Index group = 0; group < first_.levels; ++group) {
+      if (first_totals_(group) == 0) continue;
+      const Index end = at(group_starts_, group + 1);
+      Lane mean = Lane::Zero();
+      for (Index place = at(group_starts_, group); place < end; ++place)
+        mean += weights[place] * effect_at(place);
+      mean /= first_totals_(group);
+      for (Index place = at(group_starts_, group); place < end; ++place) {
+        const Lane deviation = weights[place] * (effect_at(place) - mean);
+        for (Index k = 0; k < others; ++k) to.col(levels[place * others + k]) += deviation;
+      }
+    }
+    return product;
+  }
+
   Cells find_cells() const {
-    const GroupLists lists = GroupLists::of(first_.codes, first_.levels);
     Cells cells;
     SparseSum sum(size_);
     std::vector<std::pair<Index, Double>> found;
     for (Index group = 0; group < first_.levels; ++group) {
-      for (Index place = at(lists.starts, group); place < at(lists.starts, group + 1); ++place) {
-        const Index i = lists.row(place);
-        for (const auto& [factor, start] : others_) sum.add(start + (*factor)(i), weights_(i));
+      for (Index place = at(group_starts_, group); place < at(group_starts_, group + 1); ++place) {
+        for (const Index level : grouped_levels_.col(place))
+          sum.add(level, grouped_weights()[place]);
       }
       found.clear();
       sum.drain([&](Index level, Double weight) { found.emplace_back(level, weight); });
@@ -210,6 +264,11 @@ class SchurComplement {
   Index size_ = 0;
   Vector<Double> first_totals_;
   Vector<Double> totals_;
+  /// The rows in the order of the first factor's levels: a column of their other levels, and their
+  /// weights if that order is new.
+  std::vector<Index> group_starts_;
+  Eigen::Matrix<std::int32_t, Eigen::Dynamic, Eigen::Dynamic, Eigen::ColMajor> grouped_levels_;
+  Vector<Double> reordered_weights_;
 };
 
 }  // namespace linreg::detail
