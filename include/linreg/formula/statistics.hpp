@@ -56,9 +56,8 @@ Summary summarize(const FormulaModel<LinearModel<S>>& model, const Table& table,
                   const ClusteredBy& columns, const SummaryOptions& options = {}) {
   const auto kind_for = [&](const detail::ModelFrame& frame) {
     const auto groups = [&](const std::string& name) {
-      return detail::groups_in(detail::learned_of(model).specification,
-                               detail::Access::state(table), name, frame)
-          .groups;
+      return detail::clusters_in(detail::learned_of(model).specification,
+                                 detail::Access::state(table), name, frame);
     };
     return columns.second.empty() ? Clustered(groups(columns.first))
                                   : Clustered(groups(columns.first), groups(columns.second));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <concepts>
 #include <cstdint>
 #include <functional>
@@ -36,22 +37,6 @@ struct NumberedLabels {
   std::vector<Index> groups;  ///< each row's place among them
 };
 
-/// Those that differ only by rounding are one.
-template <class Labels>
-NumberedLabels<LabelOf<Labels>> number_reals(const Labels& labels) {
-  using Label = LabelOf<Labels>;
-  const std::vector<double> values(std::ranges::begin(labels), std::ranges::end(labels));
-  check_finite(read_columns(values), "groups");
-  if (values.empty()) return {};
-  const Levels levels =
-      levels_of(values, static_cast<double>(std::numeric_limits<Label>::epsilon()));
-  NumberedLabels<Label> result;
-  for (const double value : levels.values) result.labels.push_back(static_cast<Label>(value));
-  result.groups.reserve(values.size());
-  for (const double value : values) result.groups.push_back(levels.find(value));
-  return result;
-}
-
 /// By a table with a place for each whole number. Nothing if they are too far apart for one.
 template <class Labels>
 NumberedLabels<LabelOf<Labels>> number_close_integers(const Labels& labels) {
@@ -78,8 +63,42 @@ NumberedLabels<LabelOf<Labels>> number_close_integers(const Labels& labels) {
   }
   result.groups.reserve(static_cast<std::size_t>(count));
   advise_huge_pages(result.groups.data(), result.groups.capacity() * sizeof(Index));
-  for (const Label label : labels)
-    result.groups.push_back(at(numbers, static_cast<Index>(place(label))));
+  result.groups.resize(static_cast<std::size_t>(count));
+  for (auto group = result.groups.begin(); const Label label : labels)
+    *group++ = at(numbers, static_cast<Index>(place(label)));
+  return result;
+}
+
+/// Likewise for reals. Nothing unless all are whole, and too small to differ by rounding alone.
+template <class Labels>
+NumberedLabels<LabelOf<Labels>> number_whole_reals(const Labels& labels) {
+  constexpr double largest = 1e9;
+  std::vector<std::int32_t> whole(static_cast<std::size_t>(
+      std::distance(std::ranges::begin(labels), std::ranges::end(labels))));
+  for (auto next = whole.begin(); const auto label : labels) {
+    const auto value = static_cast<double>(label);
+    if (!is_finite(value) || std::abs(value) > largest) return {};
+    *next = static_cast<std::int32_t>(value);
+    if (*next++ != value) return {};
+  }
+  NumberedLabels<std::int32_t> numbered = number_close_integers(whole);
+  return {{numbered.labels.begin(), numbered.labels.end()}, std::move(numbered.groups)};
+}
+
+/// Those that differ only by rounding are one.
+template <class Labels>
+NumberedLabels<LabelOf<Labels>> number_reals(const Labels& labels) {
+  using Label = LabelOf<Labels>;
+  if (auto numbered = number_whole_reals(labels); !numbered.labels.empty()) return numbered;
+  const std::vector<double> values(std::ranges::begin(labels), std::ranges::end(labels));
+  check_finite(read_columns(values), "groups");
+  if (values.empty()) return {};
+  const Levels levels =
+      levels_of(values, static_cast<double>(std::numeric_limits<Label>::epsilon()));
+  NumberedLabels<Label> result;
+  for (const double value : levels.values) result.labels.push_back(static_cast<Label>(value));
+  result.groups.reserve(values.size());
+  for (const double value : values) result.groups.push_back(levels.find(value));
   return result;
 }
 

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "linreg/detail/data/groups.hpp"
 #include "linreg/detail/formula/evaluator.hpp"
 
 namespace linreg::detail {
@@ -60,6 +61,11 @@ inline std::vector<double> number_codes(const Vector<double>& values, std::vecto
   codes.resize(static_cast<std::size_t>(values.size()));
   if (values.size() == 0) return {};
   if (auto whole = whole_number_codes(values, codes, execution); !whole.empty()) return whole;
+  if (NumberedLabels<double> whole = number_whole_reals(values); !whole.labels.empty()) {
+    std::ranges::transform(whole.groups, codes.begin(),
+                           [](Index group) { return static_cast<Code>(group); });
+    return std::move(whole.labels);
+  }
   std::vector<double> present(values.begin(), values.end());
   std::erase_if(present, [](double x) { return !is_finite(x); });
   const Levels levels = present.empty() ? Levels{} : levels_of(present, double_epsilon);
@@ -77,7 +83,8 @@ inline std::string label_of_number(double x, const Expression& source, bool is_t
   if (x >= 1 && x <= static_cast<double>(names.size()))
     return std::string(at(names, static_cast<Index>(x) - 1));
   if (is_truth && (x == 0 || x == 1)) return x == 0 ? "FALSE" : "TRUE";
-  return x == 0 ? "0" : number_text(x, std::abs(x) < largest_level_number ? 15 : 0);
+  if (std::abs(x) >= largest_level_number) return number_text(x);
+  return x == std::trunc(x) ? std::to_string(static_cast<long long>(x)) : number_text(x, 15);
 }
 
 [[noreturn]] inline void fail_on_undefined(const Cells& cells, Index i,
@@ -161,7 +168,7 @@ inline void order_levels(Category& category) {
     if (at(category.counts, k) > 0)
       keyed.emplace_back(label.empty(), number, label, at(category.counts, k));
   }
-  std::ranges::sort(keyed);
+  if (!std::ranges::is_sorted(keyed)) std::ranges::sort(keyed);
   category.labels.clear();
   category.counts.clear();
   for (auto& [is_gap, number, label, count] : keyed) {

@@ -39,4 +39,17 @@ inline NumberedLabels<std::string> groups_in(const Specification& specification,
   return result;
 }
 
+/// Just the groups, which for whole numbers need no labels.
+inline std::vector<Index> clusters_in(const Specification& specification, const Cells& cells,
+                                      const std::string& name, const ModelFrame& frame) {
+  const Index j = cells.lookup().position(name);
+  if (has_numbered_levels(cells, j)) {
+    std::vector<double> values(static_cast<std::size_t>(frame.rows()));
+    for (Index i = 0; i < frame.rows(); ++i) at(values, i) = cells.number(frame.place(i), j);
+    if (NumberedLabels<double> whole = number_whole_reals(values); !whole.labels.empty())
+      return std::move(whole.groups);
+  }
+  return groups_in(specification, cells, name, frame).groups;
+}
+
 }  // namespace linreg::detail

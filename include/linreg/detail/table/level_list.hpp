@@ -6,10 +6,10 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
 #include "linreg/detail/table/numbers.hpp"
+#include "linreg/detail/table/words.hpp"
 
 namespace linreg::detail {
 
@@ -31,37 +31,46 @@ class LevelList {
     for (const std::string& label : labels) add(label);
   }
 
-  const std::vector<std::string>& labels() const { return labels_; }
-  Index size() const { return std::ssize(labels_); }
+  const std::vector<std::string>& labels() const { return labels_.texts(); }
+  Index size() const { return std::ssize(labels()); }
 
   /// The level with this label or, unless it must be `exact`, with the same number.
   std::optional<Index> find(const std::string& text, bool exact) const {
-    if (const auto found = by_label_.find(text); found != by_label_.end()) return found->second;
+    if (const std::optional<Code> level = labels_.find(text)) return level;
     return exact || !number_in_label(text) ? std::nullopt : find_alike(text);
   }
   /// Likewise, but also in another letter case.
   std::optional<Index> find_alike(const std::string& text) const {
-    const auto found = by_key_.find(key_of(text));
-    return found == by_key_.end() ? std::nullopt : std::optional(found->second);
+    const std::string key = key_of(text);
+    const std::optional<Index> own = labels_.find(key);
+    const std::optional<Code> other = other_keys_.find(key);
+    if (!other) return own;
+    return std::min(own.value_or(size()), at(levels_of_keys_, *other));
   }
 
   Index add(const std::string& label) {
-    by_label_.emplace(label, size());
-    by_key_.emplace(key_of(label), size());
-    labels_.push_back(label);
-    return size() - 1;
+    if (const std::string key = key_of(label); key != label) {
+      other_keys_.append(key);
+      levels_of_keys_.push_back(size());
+    }
+    return labels_.append(label);
   }
 
  private:
+  /// What all alike spellings share. Plain whole numbers, the commonest of many labels, are their
+  /// own.
   static std::string key_of(std::string text) {
-    if (const std::optional<double> number = number_in_label(text)) return number_text(*number);
+    if (!text.starts_with('0') && std::ranges::all_of(text, is_digit)) return text;
+    if (const std::optional<double> number = number_in_label(text))
+      return *number == std::trunc(*number) ? std::to_string(static_cast<long long>(*number))
+                                            : number_text(*number);
     std::ranges::transform(text, text.begin(), lower_case);
     return text;
   }
 
-  std::vector<std::string> labels_;
-  std::unordered_map<std::string, Index> by_label_;
-  std::unordered_map<std::string, Index> by_key_;
+  Dictionary<std::string> labels_;
+  Dictionary<std::string> other_keys_;  ///< those that differ from their labels
+  std::vector<Index> levels_of_keys_;
 };
 
 }  // namespace linreg::detail

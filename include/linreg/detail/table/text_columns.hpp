@@ -15,9 +15,9 @@
 namespace linreg::detail {
 
 /// Joins the dictionaries that the runs of rows made of one column, and renumbers their codes.
-inline void join_dictionaries(std::span<const Dictionary> dictionaries, const Partition& runs,
+inline void join_dictionaries(std::span<const ViewDictionary> dictionaries, const Partition& runs,
                               CodedTexts& words) {
-  Dictionary all;
+  ViewDictionary all;
   for (Index run = 0; run < runs.parts(); ++run) {
     std::vector<Code> renumbered;
     for (const std::string_view text : at(dictionaries, run).texts())
@@ -40,7 +40,7 @@ inline std::vector<CodedTexts> scan_texts(const Cells& cells, std::span<const In
   const Partition runs = reading_tasks(cells.rows(), cost);
   std::vector<CodedTexts> columns(wanted.size());
   for (CodedTexts& column : columns) column.codes.resize(static_cast<std::size_t>(cells.rows()));
-  std::vector<Dictionary> dictionaries(static_cast<std::size_t>(count * runs.parts()));
+  std::vector<ViewDictionary> dictionaries(static_cast<std::size_t>(count * runs.parts()));
 
   const int team = execution.team(runs.parts(), work_of_reading(cells.rows(), cost));
   parallel_for(team, runs.parts(), [&](Index run) {
@@ -51,7 +51,7 @@ inline std::vector<CodedTexts> scan_texts(const Cells& cells, std::span<const In
         const Field field = more ? scanner.field() : Field{};
         more = more && scanner.next_field();
         if (j < at(wanted, k)) continue;
-        Dictionary& dictionary = at(dictionaries, k * runs.parts() + run);
+        ViewDictionary& dictionary = at(dictionaries, k * runs.parts() + run);
         at(at(columns, k++).codes, i) = dictionary.code_of(field.written());
       }
     }
@@ -74,13 +74,9 @@ inline std::vector<std::string> texts_in(const Cells& cells, Index j) {
 
 inline CodedTexts coded_texts(const std::ranges::input_range auto& texts) {
   CodedTexts words;
-  LevelList known;
-  for (const std::string_view view : texts) {
-    const std::string text(view);
-    const std::optional<Index> code = known.find(text, true);
-    words.codes.push_back(static_cast<Code>(code ? *code : known.add(text)));
-  }
-  words.texts = known.labels();
+  Dictionary<std::string> known;
+  for (const std::string_view text : texts) words.codes.push_back(known.code_of(text));
+  words.texts = known.texts();
   return words;
 }
 
@@ -132,7 +128,7 @@ class Spellings {
     for (Index k = 0; k < std::ssize(counts); ++k) {
       if (at(counts, k) > 0) texts.push_back(at(words_.texts, k));
     }
-    std::ranges::sort(texts);
+    if (column_ != computed) std::ranges::sort(texts);
     for (const std::string& text : texts) {
       if (is_missing(text) || (exact_ ? levels.find(text, true) : level_in(levels, text))) continue;
       if (!is_utf8(text)) fail(cells_.place(first_row_with(text), column_), "this", save_as_utf8);
