@@ -116,6 +116,19 @@ void for_each_solver(const auto& visit) {
             Vector<Index>::NullaryExpr(X.rows(), [](Index i) { return i % 2; }).eval();
         return Outcome{fit_groups(X, y, w, groups, {.threads = threads}).residual_sd};
       });
+  // The factors come from columns, so that they move with their rows.
+  visit(Solver{.name = "absorbed", .takes_wide = false}, [](const auto& X, const auto& y,
+                                                            const auto& w, int threads) {
+    const auto code = [&](Index j) {
+      return Vec((Mat(X).col(j).array() > Mat(X).col(j).mean()).template cast<double>());
+    };
+    const std::array codes{code(0), code(1)};
+    const auto model = fit_absorbed(X, y, w, Factors(codes[0], codes[1]), {.threads = threads});
+    Vec residuals = Vec(y) - Mat(X) * model.coefficients();
+    for (std::size_t k = 0; k < codes.size(); ++k)
+      residuals -= model.effects(k)(codes[k].template cast<Index>());
+    return Outcome{(Vec(w).array() == 0 || residuals.array().isNaN()).select(0, residuals)};
+  });
   visit(Solver{"small"}, [](const auto& X, const auto& y, const auto& w, int /*threads*/) {
     const Eigen::MatrixX2d ends = columns({Mat(X).leftCols(1), Mat(X).rightCols(1)});
     return outcome_of(fit_small(ends, Vec(y), Vec(w)), ends, y, w);
