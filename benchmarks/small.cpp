@@ -74,7 +74,7 @@ void race_groups() {
   duel("`fit_groups`, 100,000 groups of 50 × 4", 2, {ours(problem.X, sorted), peer(problem.X)});
   Mat timed = problem.X;
   timed.col(0) = Vec::LinSpaced(timed.rows(), 1.7e9, 1.7e9 + static_cast<double>(timed.rows() - 1));
-  duel("With a column of timestamps", 0, {ours(timed, sorted), peer(timed)});
+  duel("With timestamps, which spoil the peer's answers", 0, {ours(timed, sorted), peer(timed)});
 
   const Eigen::VectorXi shuffled =
       (Random(1).uniforms(50 * groups, 0, 1).array().square() * groups).cast<int>();
