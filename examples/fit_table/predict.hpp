@@ -18,6 +18,7 @@ template <class Model>
 Forecast forecast(const linreg::FormulaModel<Model>& model, linreg::Table rows,
                   const Arguments& arguments) {
   if constexpr (linreg::LeastSquaresModel<Model>) {
+    if (model.factors() > 0) return {model.predict(rows), {}, {}};
     if (!model.weighted()) return linreg::prediction_interval(model, rows);
     if (!arguments.weights.empty()) {
       rows = rows.with(model.formula().options().weights,

@@ -34,6 +34,8 @@ class FormulaModel : public Model {
   const std::vector<std::string>& levels(std::string_view category) const {
     return state_->category_named(category).labels;
   }
+  /// How many factors have their effects absorbed.
+  Index factors() const { return std::ssize(state_->specification.effects); }
   /// The absorbed effects of a factor, in the order of its `levels`; see
   /// `StructuralModel::effects`.
   const Vector<double>& effects(std::string_view factor) const
