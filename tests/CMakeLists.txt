@@ -35,7 +35,7 @@ function(add_group group)
 endfunction()
 
 # Every *_test.cpp in the folders is found, so a new one needs no line here.
-set(reads_tables "/(table|experiments|nist|against_.*)_test")
+set(reads_tables "/(table|cells|experiments|nist|against_.*)_test")
 function(add_folders group)
   list(TRANSFORM ARGN APPEND /*_test.cpp)
   file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${ARGN})

@@ -3,14 +3,10 @@
 #include <nlohmann/json.hpp>
 #include "read_every_way.hpp"
 #include "support/catch.hpp"
+#include "support/load.hpp"
 #include "support/reference.hpp"
 
 namespace linreg::test::table_tests {
-
-Table parse(const std::string& text, const TableOptions& options = {}) {
-  std::istringstream in(text);
-  return read_table(in, options);
-}
 
 TEST_CASE("a file as people save it gives the same table as the clean one") {
   const Mat clean = columns({vec({1.5, -2, 3504}), vec({3, 0.5, 1234.25})});
@@ -27,15 +23,15 @@ TEST_CASE("a file as people save it gives the same table as the clean one") {
         "Report,,\nname,a,b\nNew York,1.5,3\n\"x, \"\"y\"\"\nz\",-2,0.5\n5\" pipe,3504,1234.25\n",
         "a|b\n1.5|3\n-2|0.5\n3504|1234.25\n"}) {
     CAPTURE(text);
-    CHECK(parse(text).matrix({"a", " B"}) == clean);
+    CHECK(table_of(text).matrix({"a", " B"}) == clean);
   }
-  CHECK(parse("1.5 3\n-2 0.5\n3504 1234.25").matrix({0, 1}) == clean);
-  CHECK(parse("Title\n1.5,3\n-2,0.5\n3504,1234.25").matrix() == clean);
-  CHECK(parse("\xEF\xBB\xBF"
-              "1,2\n3,4")
+  CHECK(table_of("1.5 3\n-2 0.5\n3504 1234.25").matrix({0, 1}) == clean);
+  CHECK(table_of("Title\n1.5,3\n-2,0.5\n3504,1234.25").matrix() == clean);
+  CHECK(table_of("\xEF\xBB\xBF"
+                 "1,2\n3,4")
             .matrix() == columns({vec({1, 3}), vec({2, 4})}));
-  CHECK(parse("Title\nload\n1\n2\n").column("load") == vec({1, 2}));
-  CHECK(parse("a;b\n1,234;0,5\n").column("a")(0) == 1.234);
+  CHECK(table_of("Title\nload\n1\n2\n").column("load") == vec({1, 2}));
+  CHECK(table_of("a;b\n1,234;0,5\n").column("a")(0) == 1.234);
 }
 
 TEST_CASE("numbers keep their digits in any locale") {
@@ -43,69 +39,71 @@ TEST_CASE("numbers keep their digits in any locale") {
     char do_decimal_point() const override { return ','; }
   };
   const std::locale before = std::locale::global({std::locale::classic(), new Comma});
-  const Vec values = parse("0.000000000000000012345\n2.5\n").column(0);
+  const Vec values = table_of("0.000000000000000012345\n2.5\n").column(0);
   std::locale::global(before);
   CHECK(values == vec({1.2345e-17, 2.5}));
 }
 
 TEST_CASE("text and gaps do no harm until they are asked for as numbers") {
   for (const char* text : {"1,,3\n4,5,6\n", "1,2x,3\n4,5,6\n", "1,NA,3\n4,5,6\n"}) {
-    const Table table = parse(text);
+    const Table table = table_of(text);
     CHECK(table.column(2) == vec({3, 6}));
     check_throws([&] { table.column(1); }, {"line 1, column 1"});
   }
-  const Table ragged = parse("x,y\n1,2,3\n4,5,6\n");
+  const Table ragged = table_of("x,y\n1,2,3\n4,5,6\n");
   check_throws([&] { ragged.column("x"); }, {"line 2, column 2", "3 values"});
-  check_throws([] { parse("a b c\n1 2 3\n4 5\n6 7 8\n").column("a"); }, {"line 3", "2 values"});
-  check_throws([] { parse("a,b\n\"x\ny\",2\n#c\nz,inf\n").column("b"); },
+  check_throws([] { table_of("a b c\n1 2 3\n4 5\n6 7 8\n").column("a"); }, {"line 3", "2 values"});
+  check_throws([] { table_of("a,b\n\"x\ny\",2\n#c\nz,inf\n").column("b"); },
                {"line 5, column 1 (\"b\")", "\"inf\" is not a number"});
-  check_throws([] { parse("a,a\n1,2\n").column("a"); }, {"2 columns are named"});
-  check_throws([] { parse("a,b\n1,2\n").column("c"); }, {"\"c\"", "\"a\", \"b\""});
-  const Categories towns = parse("town,n\nRome,1\nOslo,2\nRome,3\n").categories("town");
+  check_throws([] { table_of("a,a\n1,2\n").column("a"); }, {"2 columns are named"});
+  check_throws([] { table_of("a,b\n1,2\n").column("c"); }, {"\"c\"", "\"a\", \"b\""});
+  const Categories towns = table_of("town,n\nRome,1\nOslo,2\nRome,3\n").categories("town");
   CHECK(towns.levels == std::vector<std::string>{"Oslo", "Rome"});
   CHECK(towns.codes == vec({1, 0, 1}));
-  CHECK(parse("town,n\nRome,1\n\"Rome \",2\nOslo,3\n").categories("town").codes == vec({1, 1, 0}));
-  check_throws([] { parse("town,n\nRome,1\nNA,2\n").categories("town"); }, {"line 3", "missing"});
-  check_throws([] { parse("a,b\n1,2\n--3,4\n").column("a"); }, {"line 3", "not a number"});
+  CHECK(table_of("town,n\nRome,1\n\"Rome \",2\nOslo,3\n").categories("town").codes ==
+        vec({1, 1, 0}));
+  check_throws([] { table_of("town,n\nRome,1\nNA,2\n").categories("town"); },
+               {"line 3", "missing"});
+  check_throws([] { table_of("a,b\n1,2\n--3,4\n").column("a"); }, {"line 3", "not a number"});
 }
 
 TEST_CASE("rows that lack a column in use can be dropped, and are counted") {
   const Table table =
-      parse("a,b,c\n1,2,\n?,3,4\n#N/A,1,1\n5,***,6\n7,-9.99,8\n9,10,x\n", {.missing = {-9.99}});
+      table_of("a,b,c\n1,2,\n?,3,4\n#N/A,1,1\n5,***,6\n7,-9.99,8\n9,10,x\n", {.missing = {-9.99}});
   check_throws([&] { table.column("a"); }, {"line 3", "missing", "drop_missing"});
   const Table kept = table.drop_missing({"a", "b"});
   CHECK(kept.dropped_rows() == 4);
   CHECK(kept.column("b") == vec({2, 10}));
   CHECK(kept.line(1) == 7);
-  CHECK(parse("a,b\n1,2\nM,3\n4,5\n", {.missing_texts = {"M"}}).drop_missing().rows() == 2);
+  CHECK(table_of("a,b\n1,2\nM,3\n4,5\n", {.missing_texts = {"M"}}).drop_missing().rows() == 2);
 }
 
 TEST_CASE("an ambiguous file names the place, the cause and the option that settles it") {
   const char* const thousands = "a;b\n1,234;1\n2,500;2\n";
-  check_throws([&] { parse(thousands).column("a"); },
+  check_throws([&] { table_of(thousands).column("a"); },
                {"line 2, column 0", "1234", "1.234", "decimal"});
-  CHECK(parse(thousands, {.decimal = '.'}).column("a") == vec({1234, 2500}));
-  CHECK(parse(thousands, {.decimal = ','}).column("a") == vec({1.234, 2.5}));
-  check_throws([] { parse("a;b\n1.234;0,5\n").column("a"); }, {"decimal"});
-  check_throws([] { parse("a;b\n987;1\n1.234;2\n").column("a"); }, {"line 3", "decimal"});
-  CHECK(parse("a;b\n0.987;1\n1.234;2\n").column("a") == vec({0.987, 1.234}));
+  CHECK(table_of(thousands, {.decimal = '.'}).column("a") == vec({1234, 2500}));
+  CHECK(table_of(thousands, {.decimal = ','}).column("a") == vec({1.234, 2.5}));
+  check_throws([] { table_of("a;b\n1.234;0,5\n").column("a"); }, {"decimal"});
+  check_throws([] { table_of("a;b\n987;1\n1.234;2\n").column("a"); }, {"line 3", "decimal"});
+  CHECK(table_of("a;b\n0.987;1\n1.234;2\n").column("a") == vec({0.987, 1.234}));
 
   const char* const totals = "name,n\nx,1\ny,2\nTotal,3\n";
-  check_throws([&] { parse(totals); }, {"line 4, column 0", "totals_row"});
-  check_throws([] { parse("a,b\n1,2\n2,3\n3,4\n4,5\n10,14\n"); }, {"line 6", "totals_row"});
-  CHECK(parse(totals, {.totals_row = true}).rows() == 2);
-  CHECK(parse(totals, {.totals_row = false}).rows() == 3);
+  check_throws([&] { table_of(totals); }, {"line 4, column 0", "totals_row"});
+  check_throws([] { table_of("a,b\n1,2\n2,3\n3,4\n4,5\n10,14\n"); }, {"line 6", "totals_row"});
+  CHECK(table_of(totals, {.totals_row = true}).rows() == 2);
+  CHECK(table_of(totals, {.totals_row = false}).rows() == 3);
 
   const char* const units = "t,load\ndegC,GW\n1,2\n3,4\n";
-  check_throws([&] { parse(units); }, {"line 2, column 1", "units", "skip_rows"});
-  CHECK(parse(units, {.skip_rows = 1}).rows() == 2);
+  check_throws([&] { table_of(units); }, {"line 2, column 1", "units", "skip_rows"});
+  CHECK(table_of(units, {.skip_rows = 1}).rows() == 2);
 
   const char* const years = "country,2019,2020\nx,1.5,2\n";
-  check_throws([&] { parse(years); }, {"line 1", "header"});
-  CHECK(parse(years, {.header = true}).column("2019")(0) == 1.5);
-  check_throws([] { parse("load\n1,5\n2,25\n"); }, {"line 2", "separator"});
-  check_throws([] { parse("load\n1 234\n2 345\n"); }, {"line 2", "separator"});
-  CHECK(parse("load\n1,5\n2,25\n", {.separator = ';'}).column(0) == vec({1.5, 2.25}));
+  check_throws([&] { table_of(years); }, {"line 1", "header"});
+  CHECK(table_of(years, {.header = true}).column("2019")(0) == 1.5);
+  check_throws([] { table_of("load\n1,5\n2,25\n"); }, {"line 2", "separator"});
+  check_throws([] { table_of("load\n1 234\n2 345\n"); }, {"line 2", "separator"});
+  CHECK(table_of("load\n1,5\n2,25\n", {.separator = ';'}).column(0) == vec({1.5, 2.25}));
 }
 
 TEST_CASE("totals and means are noticed above notes, among the rows, and by their numbers") {
@@ -113,18 +111,19 @@ TEST_CASE("totals and means are noticed above notes, among the rows, and by thei
   for (const char* end : {"Total,15,30\n\nSource: ONS,,\n", "Total,15,30\nMean,3,6\n",
                           "Average,3,6\n", ",15,6\n", "Total revenue,15,\n", "All,15,6.0\n"}) {
     CAPTURE(end);
-    check_throws([&] { parse(rows + end); }, {"line 7", "totals_row"});
-    CHECK(parse(rows + end, {.totals_row = true}).drop_missing({"x"}).column("x") == ramp(5, 1));
+    check_throws([&] { table_of(rows + end); }, {"line 7", "totals_row"});
+    CHECK(table_of(rows + end, {.totals_row = true}).drop_missing({"x"}).column("x") == ramp(5, 1));
   }
   std::string subtotals = rows + "Subtotal,15,30\n";
   for (int i = 0; i < 20; ++i) subtotals += "f,1,1\n";
-  check_throws([&] { parse(subtotals); }, {"line 7", "totals_row"});
-  CHECK(parse(subtotals, {.totals_row = true}).rows() == 25);
-  CHECK(parse(rows + "Average,1,9\nTotal Recall,2,2\n").rows() == 7);
-  CHECK(parse("grade,height\nAverage,160\nGood,180\nAverage,170\n").rows() == 3);
+  check_throws([&] { table_of(subtotals); }, {"line 7", "totals_row"});
+  CHECK(table_of(subtotals, {.totals_row = true}).rows() == 25);
+  CHECK(table_of(rows + "Average,1,9\nTotal Recall,2,2\n").rows() == 7);
+  CHECK(table_of("grade,height\nAverage,160\nGood,180\nAverage,170\n").rows() == 3);
 
-  check_throws([&] { parse(rows + "(5 rows)\n").column("x"); }, {"line 7", "skip_last_rows to 1"});
-  CHECK(parse(rows + "(5 rows)\n", {.skip_last_rows = 1}).column("x") == ramp(5, 1));
+  check_throws([&] { table_of(rows + "(5 rows)\n").column("x"); },
+               {"line 7", "skip_last_rows to 1"});
+  CHECK(table_of(rows + "(5 rows)\n", {.skip_last_rows = 1}).column("x") == ramp(5, 1));
 }
 
 TEST_CASE("numbers that name the columns never pass for a row") {
@@ -134,34 +133,34 @@ TEST_CASE("numbers that name the columns never pass for a row") {
         "sample,400,410.5,420\na,0.1,0.2,0.3\nb,0.2,0.3,0.5\n", "0,1,2\n5,2,3\n7,4,9\n",
         ",0\n4,1\n", "0,1\n5.0,2.5\n7.2,4.4\n"}) {
     CAPTURE(text);
-    check_throws([&] { parse(text); }, {"line 1", "header"});
+    check_throws([&] { table_of(text); }, {"line 1", "header"});
   }
-  CHECK(parse(",0\n0,1.5\n1,2.5\n").column("0") == vec({1.5, 2.5}));
+  CHECK(table_of(",0\n0,1.5\n1,2.5\n").column("0") == vec({1.5, 2.5}));
   for (const char* text :
        {"0,1\n1,3\n2,5\n", "1999,2000\n2000,2001\n2001,2003\n", "2104,3\n1600,3\n2400,4\n"})
-    CHECK(parse(text).rows() == 3);
+    CHECK(table_of(text).rows() == 3);
 }
 
 TEST_CASE("a line that starts with # is a comment, unless it could be a row") {
   for (const char* text :
        {"id,x\n#1,1\n#2,2\nA3,3\n", "id,x\n1,1\n####,2\n3,3\n", "id;x\n1;1\n#WERT!;2\n3;3"}) {
     CAPTURE(text);
-    check_throws([&] { parse(text); }, {"column 0", "comments"});
-    CHECK(parse(text, {.comments = false}).column("x") == ramp(3, 1));
-    CHECK(parse(text, {.comments = true}).rows() < 3);
+    check_throws([&] { table_of(text); }, {"column 0", "comments"});
+    CHECK(table_of(text, {.comments = false}).column("x") == ramp(3, 1));
+    CHECK(table_of(text, {.comments = true}).rows() < 3);
   }
-  CHECK(parse("a,x\n1,1\n#5,7\n# b,8\n#note\n2,2\n").column("x") == ramp(2, 1));
+  CHECK(table_of("a,x\n1,1\n#5,7\n# b,8\n#note\n2,2\n").column("x") == ramp(2, 1));
   for (const char* text :
        {"# made by NumPy\n# n x\n7 1\n8 2\n", "#,x\n7,1\n8,2\n", "#n\tx\n7\t1\n8\t2\n"})
-    CHECK(parse(text).column("x") == ramp(2, 1));
+    CHECK(table_of(text).column("x") == ramp(2, 1));
 }
 
 TEST_CASE("one odd row does not decide the form of a file") {
-  const Table remark = parse("site,x,y,\nA,1,2,\nB,2,4,\nD,,,broken\nE,3,9,\n");
+  const Table remark = table_of("site,x,y,\nA,1,2,\nB,2,4,\nD,,,broken\nE,3,9,\n");
   CHECK(remark.drop_missing({"x"}).column("x") == ramp(3, 1));
   for (const char* text :
        {"x y\n1 2\n2 4\n3 7\nNA NA\n", "x;y\n1,0;2,5\n2,0;4,1\n3,0;7,2\nQuelle: DWD, 2020\n"})
-    CHECK(parse(text).drop_missing({"y"}).column("x") == ramp(3, 1));
+    CHECK(table_of(text).drop_missing({"y"}).column("x") == ramp(3, 1));
 }
 
 TEST_CASE("R's header, which has no name for the row labels, lines up with its columns") {
@@ -169,16 +168,17 @@ TEST_CASE("R's header, which has no name for the row labels, lines up with its c
        {"\"x\" \"y\"\n\"1\" 1 5\n\"2\" 2 6\n", "\"x\"\t\"y\"\n\"Ford\"\t1\t5\n\"Fiat\"\t2\t6\n",
         "\"x\"\n\"1\" 1\n\"2\" 2\n"}) {
     CAPTURE(text);
-    CHECK(parse(text).names()[0].empty());
-    CHECK(parse(text).column("x") == ramp(2, 1));
+    CHECK(table_of(text).names()[0].empty());
+    CHECK(table_of(text).column("x") == ramp(2, 1));
   }
-  check_throws([] { parse("city,t\nRome,21,5\nOslo,3,2\n").column("t"); }, {"line 2", "3 values"});
+  check_throws([] { table_of("city,t\nRome,21,5\nOslo,3,2\n").column("t"); },
+               {"line 2", "3 values"});
 }
 
 TEST_CASE("new rows get the codes of the training rows' categories") {
-  const Categories trained = parse("c,y\nred,1\nblue,2\ngreen,4\n").categories("c");
-  CHECK(parse("c,y\nred,0\ngreen,0\n").codes("c", trained.levels) == vec({2, 1}));
-  check_throws([&] { parse("c,y\nred,0\npink,0\n").codes("c", trained.levels); },
+  const Categories trained = table_of("c,y\nred,1\nblue,2\ngreen,4\n").categories("c");
+  CHECK(table_of("c,y\nred,0\ngreen,0\n").codes("c", trained.levels) == vec({2, 1}));
+  check_throws([&] { table_of("c,y\nred,0\npink,0\n").codes("c", trained.levels); },
                {"line 3", "pink"});
 }
 
@@ -188,14 +188,14 @@ TEST_CASE("dates are days since 1970, in any order that the file settles") {
         "01/02/2017\n03/31/2017", "02.01.2017\n31.03.2017", "2-Jan-2017\n\"March 31, 2017\"",
         "2017-01-02T00:00:00Z\n2017/03/31 12:00 AM"}) {
     CAPTURE(text);
-    CHECK(parse(std::string("day\n") + text).dates("day") == vec({17168, 17256}));
+    CHECK(table_of(std::string("day\n") + text).dates("day") == vec({17168, 17256}));
   }
-  CHECK(parse("t,v\n1970-01-02 18:00,1\n").dates("t")(0) == 1.75);
-  check_throws([] { parse("d\n1/2/2017\n").dates("d"); }, {"line 2, column 0", "date_order"});
-  CHECK(parse("d\n1/2/2017\n", {.date_order = DateOrder::month_first}).dates("d")(0) == 17168);
-  check_throws([] { parse("d\n13/2/2017\n2/13/2017\n").dates("d"); },
+  CHECK(table_of("t,v\n1970-01-02 18:00,1\n").dates("t")(0) == 1.75);
+  check_throws([] { table_of("d\n1/2/2017\n").dates("d"); }, {"line 2, column 0", "date_order"});
+  CHECK(table_of("d\n1/2/2017\n", {.date_order = DateOrder::month_first}).dates("d")(0) == 17168);
+  check_throws([] { table_of("d\n13/2/2017\n2/13/2017\n").dates("d"); },
                {"line 3", "other way round"});
-  check_throws([] { parse("d\n2017-02-30\n").dates("d"); }, {"not a date"});
+  check_throws([] { table_of("d\n2017-02-30\n").dates("d"); }, {"not a date"});
 }
 
 TEST_CASE("chunks and threads give the rows of the whole, wherever the cuts fall") {
@@ -203,7 +203,7 @@ TEST_CASE("chunks and threads give the rows of the whole, wherever the cuts fall
   constexpr Index count = 60'000;
   for (Index i = 0; i < count; ++i)
     text += detail::concat(i, ",\"", i % 3 == 0 ? "1,2\n3,4\n5,6\n7,8" : "plain", "\"\r\n");
-  CHECK(parse(text).column("n") == ramp(count));
+  CHECK(table_of(text).column("n") == ramp(count));
   std::istringstream in(text + "Total,x");
   TableReader reader(in, {.totals_row = true});
   Index seen = 0;
@@ -235,17 +235,18 @@ TEST_CASE("chunks find the totals, notes and doubtful comments that the whole do
 TEST_CASE("what is no table is refused with its cause") {
   check_throws([] { read_table("no/such/file.csv"); }, {"no/such/file.csv", "no such file"});
   check_throws([] { read_table("."); }, {"folder"});
-  check_throws([] { parse("# only this\n\n"); }, {"empty"});
-  check_throws([] { parse(std::string("a\0,\0b\0", 6)); }, {"UTF-8"});
-  check_throws([] { parse("a,b\n1,2\n3,\"x\n4,5\n"); }, {"line 3", "quote"});
-  check_throws([] { parse(std::string(detail::most_line_bytes + 9, 'x')); }, {"line 1", "limit"});
+  check_throws([] { table_of("# only this\n\n"); }, {"empty"});
+  check_throws([] { table_of(std::string("a\0,\0b\0", 6)); }, {"UTF-8"});
+  check_throws([] { table_of("a,b\n1,2\n3,\"x\n4,5\n"); }, {"line 3", "quote"});
+  check_throws([] { table_of(std::string(detail::most_line_bytes + 9, 'x')); },
+               {"line 1", "limit"});
   std::string late;
   for (int i = 0; i < 40'000; ++i) late += "1,2\n";
   late.append(detail::most_line_bytes, 'x') += ",3\n4,5\n";
-  check_throws([&] { parse(late); }, {"line 40001", "limit"});
+  check_throws([&] { table_of(late); }, {"line 40001", "limit"});
   std::string wide;
   for (Index j = 0; j <= detail::most_table_columns; ++j) wide += "1,";
-  check_throws([&] { parse(wide, {.separator = ','}); }, {"limit of 1000000 columns"});
+  check_throws([&] { table_of(wide, {.separator = ','}); }, {"limit of 1000000 columns"});
 }
 
 TEST_CASE("the fuzzer's corpus is read or refused, and nothing worse") {
@@ -296,109 +297,18 @@ TEST_CASE("quoted fields read as csv-spectrum says", "[reference]") {
   }
 }
 
-TEST_CASE("times keep their seconds, their offset and their written clock") {
-  const Table table = parse(
-      "t,v\n2020-01-01 24:00,1\n2020-01-01T09:00+11:00,2\n2020-01-01 09:30:00 -0530,3\n"
-      "2020-01-01 1:30 PM +01,4\n");
-  const double midnight = 18262 * 86400.0;
-  CHECK(table.seconds("t").array().isApprox(midnight + 3600 * vec({24, -2, 15, 12.5}).array(), 0));
-  CHECK(table.clock_seconds("t") == (midnight + 3600 * vec({24, 9, 9.5, 13.5}).array()).matrix());
-  CHECK(table.dates("t")(0) == 18263);
-  for (const char* time : {"24:30", "25:00", "09:00+1", "09:00+11:", "09:00 CET"})
-    check_throws([&] { parse(std::string("t,v\n2020-01-01 ") + time + ",1").dates(0); },
-                 {"not a date"});
-
-  std::string day = "t,v\n";
-  for (int k = 0; k < 48; ++k)
-    day += detail::concat("2020-01-01 ", k / 2, k % 2 ? ":30" : ":00", ",1\n");
-  CHECK((parse(day).seconds("t").array() - midnight).matrix() == 1800 * ramp(48));
-}
-
-TEST_CASE("a year of two digits needs the order of the parts") {
-  const char* const text = "d,v\n01/02/15,1\n";
-  check_throws([&] { parse(text).dates("d"); }, {"line 2", "date_order", "first_year"});
-  const auto day = [](const char* date) { return parse(std::string("d\n") + date).dates(0); };
-  CHECK(parse(text, {.date_order = DateOrder::day_first}).dates(0) == day("2015-02-01"));
-  CHECK(parse(text, {.date_order = DateOrder::month_first}).dates(0) == day("2015-01-02"));
-  CHECK(parse(text, {.date_order = DateOrder::year_first}).dates(0) == day("2001-02-15"));
-  CHECK(parse("d,v\n1-Feb-15,1\n", {.date_order = DateOrder::day_first, .first_year = 1900})
-            .dates(0) == day("1915-02-01"));
-}
-
-TEST_CASE("truth values, money, percentages and tiny numbers are numbers") {
-  CHECK(parse("a,b\nTRUE,1\nfalse,1\n\"$110,000\",1\n-€3.50,1\n5%,1\n1e-400,1\n$-2,1\n0.7 %,1\n")
-            .column("a") == vec({1, 0, 110000, -3.5, 0.05, 0, -2, 0.007}));
-  CHECK(parse("a;b\n3,50 €;1\n1.200 €;2,5\n").column("a") == vec({3.5, 1200}));
-  check_throws([] { parse("a;b\n1.200 €;2\n").column("a"); }, {"decimal"});
-  for (const char* cell : {"1e400", "$", "%", "$5$", "5%%"})
-    check_throws([&] { parse(std::string("a,b\n1,2\n") + cell + ",3").column(0); },
-                 {"not a number"});
-  check_throws([] { parse("a,b\n1,2\nmq,3\n").column("a"); }, {"line 3", "missing_texts"});
-}
-
 TEST_CASE("lines about the source above a table are not its header") {
   const char* const text =
       "\"Source\",\"Survey\",\n\n\"Updated\",\"2020-01-31\",\n\n\"Place\",\"1990\",\"1991\",\n"
       "\"A\",\"1.5\",\"2.5\",\n\"B\",\"3\",\"4\",\n\"C\",\"5\",\"6\",\n";
-  check_throws([&] { parse(text); }, {"line 5", "header"});
-  CHECK(parse(text, {.header = true}).column("1991") == vec({2.5, 4, 6}));
-}
-
-TEST_CASE("levels are neither lost as missing values nor split by their spelling") {
-  using Texts = std::vector<std::string>;
-  const Table signs = parse("s,y\n+,1\n-,2\n+,3\n");
-  CHECK(signs.drop_missing().categories("s").levels == Texts{"+", "-"});
-  CHECK(parse("s,y\n-,1\n").codes("s", {"+", "-"}) == vec({1}));
-  CHECK(parse("s,y\na,1\n-,2\n").drop_missing().rows() == 1);
-
-  const char* const regions = "r,y\nEU,1\nNA,2\nAS,3\n";
-  check_throws([&] { parse(regions).categories("r"); }, {"line 3", "not_missing"});
-  CHECK(parse(regions, {.not_missing = {"NA"}}).drop_missing().categories("r").codes ==
-        vec({1, 2, 0}));
-
-  const char* const sexes = "s,y\nMale,1\nmale,2\nMale,3\n";
-  check_throws([&] { parse(sexes).categories("s"); }, {"\"male\"", "\"Male\"", "keep_spellings"});
-  CHECK(parse(sexes, {.keep_spellings = true}).categories("s").codes == vec({0, 1, 0}));
-
-  const char* const numbers = "k,y\n1.0,1\n1,2\n2,3\n12345678901234567,4\n12345678901234568,5\n";
-  CHECK(parse(numbers).categories("k").codes == vec({0, 0, 3, 1, 2}));
-  CHECK(parse(numbers, {.keep_spellings = true}).categories("k").levels.size() == 5);
-}
-
-TEST_CASE("names and levels that are not UTF-8 are refused") {
-  check_throws(
-      [] {
-        parse(
-            "a,Gr\xF6\xDF"
-            "e\n1,2\n");
-      },
-      {"line 1, column 1", "UTF-8"});
-  const Table table = parse("town,Größe\nK\xF6ln,2\n");
-  CHECK(table.column("Größe") == vec({2}));
-  check_throws([&] { table.categories("town"); }, {"line 2, column 0", "UTF-8"});
+  check_throws([&] { table_of(text); }, {"line 5", "header"});
+  CHECK(table_of(text, {.header = true}).column("1991") == vec({2.5, 4, 6}));
 }
 
 TEST_CASE("a stream that is set to throw at its end is read like any other") {
   std::istringstream in("a,b\n1,2\n");
   in.exceptions(std::ios::failbit | std::ios::badbit | std::ios::eofbit);
   CHECK(read_table(in).column("b") == vec({2}));
-}
-
-TEST_CASE("a table can be made in memory, extended, and cut to some rows") {
-  const std::vector<std::string> towns{"Rome", "NA", "", "Rome"};
-  const Table table = Table().with("x", vec({1, 2, 3, detail::not_a_number})).with("town", towns);
-  CHECK(table.drop_missing().categories("town").levels == std::vector<std::string>{"NA", "Rome"});
-  CHECK(table.take({2, 0, 0}).column("x") == vec({3, 1, 1}));
-  CHECK(table.with("x", std::vector<bool>{true, false, true, true}).text("x")[1] == "FALSE");
-  check_throws([&] { table.take({1, 3}).take({1}).column("x"); }, {"row 3", "\"x\"", "missing"});
-  check_throws([&] { (void)table.take({4}); }, {"no row 4"});
-  check_throws([&] { (void)table.with("z", {1, 2}); }, {"\"z\" has 2 rows", "4"});
-  check_throws([&] { (void)Table().with("z", {1, detail::infinity}); }, {"infinite at row 1"});
-  CHECK(Table().with("t", {"1970-01-02", "1970-01-01 12:00"}).dates("t") == vec({1, 0.5}));
-
-  const Table mixed = parse("a,b\n1,2\n3,x\n").with("c", {5, 6}).with("a", {7, 8});
-  CHECK(mixed.take(std::vector<int>{1}).matrix({"a", "c"}) == Mat{{8, 6}});
-  check_throws([&] { mixed.take({1}).column("b"); }, {"line 3"});
 }
 
 }  // namespace linreg::test::table_tests
