@@ -12,7 +12,7 @@ namespace linreg::detail {
 
 /// The degrees of freedom that clustered errors do not charge for. As in fixest, an effect that is
 /// nested in the clusters is free; but where the clusters are effects themselves, only those are.
-inline Index free_effects(const Structure& structure, const Clustered& kind) {
+Index free_effects(const Structure& structure, const std::same_as<Clustered> auto& kind) {
   const WorkingRows& rows = *structure.rows;
   std::vector<Nesting> closest(rows.factors.size(), Nesting::crossed);
   bool clusters_are_effects = true;
@@ -34,7 +34,7 @@ inline Index free_effects(const Structure& structure, const Clustered& kind) {
   }
   return count;
 }
-inline Index free_effects(const Structure& /*structure*/, const auto& /*kind*/) { return 0; }
+Index free_effects(const Structure& /*structure*/, const auto& /*kind*/) { return 0; }
 
 template <Deferred Double, class Kind>
 Summary structural_summary(const LinearModel<Double>& model, const Kind& kind,
