@@ -7,7 +7,10 @@
 #include <algorithm>
 #include <cstdio>
 
-namespace linreg::test::freestanding {
+namespace freestanding {
+
+using linreg::fit_small;
+using linreg::FitStatus;
 
 bool counting = false;
 int allocations = 0;  // which starting a thread would make too
@@ -69,12 +72,12 @@ int run() {
   return failures;
 }
 
-}  // namespace linreg::test::freestanding
+}  // namespace freestanding
 
 extern "C" void* __libc_malloc(std::size_t size);
 extern "C" void* malloc(std::size_t size) noexcept {
-  linreg::test::freestanding::allocations += linreg::test::freestanding::counting ? 1 : 0;
+  freestanding::allocations += freestanding::counting ? 1 : 0;
   return __libc_malloc(size);
 }
 
-int main() { return linreg::test::freestanding::run(); }
+int main() { return freestanding::run(); }

@@ -15,15 +15,15 @@ namespace fit_table {
 using Forecast = linreg::Interval<double>;  ///< with no limits if the model has none
 
 template <class Model>
-Forecast forecast(const linreg::FormulaModel<Model>& model, linreg::Table rows,
+Forecast forecast(const linreg::FormulaModel<Model>& model, const linreg::Table& rows,
                   const Arguments& arguments) {
   if constexpr (linreg::LeastSquaresModel<Model>) {
     if (model.factors() > 0) return {model.predict(rows), {}, {}};
     if (!model.weighted()) return linreg::prediction_interval(model, rows);
     if (!arguments.weights.empty()) {
-      rows = rows.with(model.formula().options().weights,
-                       rows.column(example::find_column(rows, arguments.weights)));
-      return linreg::prediction_interval(model, rows);
+      const Eigen::VectorXd weights = rows.column(example::find_column(rows, arguments.weights));
+      return linreg::prediction_interval(model,
+                                         rows.with(model.formula().options().weights, weights));
     }
   }
   return {model.predict(rows), {}, {}};
