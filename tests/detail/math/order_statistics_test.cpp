@@ -1,4 +1,5 @@
 #include "linreg/detail/math/order_statistics.hpp"
+#include "linreg/detail/math/sort.hpp"
 
 #include "support/catch.hpp"
 #include "support/files.hpp"
@@ -23,6 +24,22 @@ TEST_CASE("a weighted quantile is that of the values repeated by their weights")
     CHECK(weighted_quantile(count, values, weights, 0.5) == median);
     CHECK(weighted_quantile(count, values, weights, 0.0123457) ==
           repeated[static_cast<std::size_t>(0.0123457 * weights.sum())]);
+  }
+}
+
+TEST_CASE("sorting by distribution sorts, whatever the spread") {
+  Random random(1);
+  for (const Index count : {0, 1, 25, 5000, 70'000}) {
+    const Vec normal = random.normal(count);
+    for (const Vec& column :
+         {normal, Vec(normal.array().round()), Vec((150 * normal).array().exp()),
+          Vec(3e307 * normal), Vec(1e-320 * normal)}) {
+      std::vector<double> values(column.begin(), column.end());
+      std::vector<double> expected = values;
+      std::ranges::sort(expected);
+      detail::sort_numbers(values);
+      CHECK(values == expected);
+    }
   }
 }
 

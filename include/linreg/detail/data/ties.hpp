@@ -10,6 +10,7 @@
 #include "linreg/core/types.hpp"
 #include "linreg/detail/base/fail.hpp"
 #include "linreg/detail/data/rounding.hpp"
+#include "linreg/detail/math/sort.hpp"
 
 namespace linreg::detail {
 
@@ -38,24 +39,25 @@ bool merge_ties(std::vector<Double>& sorted, Resolution resolution) {
 
 /// The values less most of their repeats, so that a column with few is quick to sort.
 template <Deferred Double>
-std::vector<Double> thinned(const std::vector<Double>& values) {
+std::vector<Double> thinned(std::vector<Double> values) {
   constexpr int slot_bits = 15;
   constexpr std::uint64_t golden_ratio = 0x9E37'79B9'7F4A'7C15;  // Knuth's multiplicative hash
   if (values.size() < std::size_t{1} << (slot_bits - 3)) return values;
   std::vector<Double> last_seen(std::size_t{1} << slot_bits, values[0]);
-  std::vector<Double> kept{values[0]};
+  std::size_t kept = 1;
   for (const Double value : values) {
     const auto bits = std::bit_cast<std::uint64_t>(value);
     Double& slot = last_seen[(bits ^ bits >> 32) * golden_ratio >> (64 - slot_bits)];
-    if (std::exchange(slot, value) != value) kept.push_back(value);
+    if (std::exchange(slot, value) != value) values[kept++] = value;
   }
-  return kept;
+  values.resize(kept);
+  return values;
 }
 
 template <Deferred Double>
-std::vector<Double> distinct(const std::vector<Double>& all) {
-  std::vector<Double> values = thinned(all);
-  std::sort(values.begin(), values.end());
+std::vector<Double> distinct(std::vector<Double> all) {
+  std::vector<Double> values = thinned(std::move(all));
+  sort_numbers(values);
   values.erase(std::unique(values.begin(), values.end()), values.end());
   return values;
 }
@@ -84,8 +86,8 @@ struct Levels {
 
 /// The levels of some finite values, which must not be none.
 template <Deferred Double>
-Levels levels_of(const std::vector<Double>& all, double epsilon) {
-  std::vector<Double> values = distinct(all);
+Levels levels_of(std::vector<Double> all, double epsilon) {
+  std::vector<Double> values = distinct(std::move(all));
   const Resolution resolution = resolution_of(
       std::ssize(values), [&](Index i) { return values[static_cast<std::size_t>(i)]; }, epsilon);
   if (merge_ties(values, resolution)) values = distinct(values);
