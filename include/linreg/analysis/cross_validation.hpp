@@ -10,10 +10,16 @@
 
 namespace linreg {
 
+/// The scores are over the test rows of all folds, and no others.
 struct CrossValidation {
   Vector<double> fold_rmse;
-  double rmse = 0;             ///< over the test rows of all folds
+  double rmse = 0;
   Vector<double> predictions;  ///< for each row, from the last fold that tested it; else NaN
+  double mae = 0;
+  double mape = 0;  ///< a fraction; NaN if some tested y is 0
+  /// The rows that were scored, in rising order, as for `r_squared(y(tested),
+  /// predictions(tested))`.
+  std::vector<Index> tested = {};
 };
 
 /// `fit(X, y)` gets each fold's training rows as a matrix and a vector, and returns anything that

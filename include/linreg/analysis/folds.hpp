@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "linreg/core/split.hpp"
@@ -57,6 +58,28 @@ inline std::vector<Split> time_series_folds(Integer rows, Integer folds, Integer
         detail::split_at(detail::places_of(first + length, false, 0), first, rows));
     split.train.resize(static_cast<std::size_t>(first - gap));
   }
+  return splits;
+}
+
+/// How a forecaster works, counted in rows that are in order of time.
+struct RollingOrigin {
+  detail::OptionsTag tag = {};
+  /// The rows that the first fold trains on. Each later one trains on all before its own origin.
+  Index first_window = 0;
+  /// The rows that a fold tests, as far as there are any.
+  Index horizon = 1;
+  /// From one origin to the next. Unset, it is the horizon, so that each row is tested once.
+  std::optional<Index> step = std::nullopt;
+  /// Between a fold's training rows and its test rows.
+  Index gap = 0;
+};
+
+/// For `cross_validate`. With least squares, `backtest` is far quicker.
+inline std::vector<Split> rolling_origin_folds(Integer rows, const RollingOrigin& options) {
+  const detail::Origins origins(rows, options);
+  detail::check_fold_lists(rows, origins.count());
+  std::vector<Split> splits;
+  for (Index k = 0; k < origins.count(); ++k) splits.push_back(origins.split(k));
   return splits;
 }
 

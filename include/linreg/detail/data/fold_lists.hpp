@@ -68,4 +68,50 @@ inline void check_fold_lists(Index rows, Index folds) {
   }
 }
 
+/// The folds of a rolling origin, as ranges of rows.
+class Origins {
+ public:
+  /// It trains on the rows before `origin`, and tests those from `first` to `last`.
+  struct Fold {
+    Index origin;
+    Index first;
+    Index last;
+  };
+
+  Origins(Index rows, const auto& options)
+      : rows_(rows),
+        window_(options.first_window),
+        gap_(options.gap),
+        horizon_(options.horizon),
+        step_(options.step.value_or(horizon_)) {
+    check_at_least(window_, 1, "first_window");
+    check_at_least(gap_, 0, "gap");
+    check_at_least(horizon_, 1, "horizon");
+    check_at_least(step_, 1, "step");
+    if (window_ >= rows || gap_ >= rows - window_)
+      fail("a first window of ", window_, " and a gap of ", gap_, " leave none of the ", rows,
+           " rows to test");
+  }
+
+  Index count() const { return (rows_ - window_ - gap_ - 1) / step_ + 1; }
+  Fold operator[](Index k) const {
+    const Index origin = window_ + k * step_;
+    return {origin, origin + gap_, origin + gap_ + std::min(horizon_, rows_ - origin - gap_)};
+  }
+  template <std::same_as<Split> Lists = Split>
+  Lists split(Index k) const {
+    const Fold fold = (*this)[k];
+    Lists lists{places_of(fold.origin, false, 0), places_of(fold.last - fold.first, false, 0)};
+    for (Index& row : lists.test) row += fold.first;
+    return lists;
+  }
+
+ private:
+  Index rows_;
+  Index window_;
+  Index gap_;
+  Index horizon_;
+  Index step_;
+};
+
 }  // namespace linreg::detail

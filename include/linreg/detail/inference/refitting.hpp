@@ -1,8 +1,10 @@
 // The loop of `cross_validate` over its folds.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <concepts>
+#include <utility>
 #include <vector>
 
 #include "linreg/detail/data/fold_lists.hpp"
@@ -14,36 +16,73 @@ struct CrossValidation;
 
 namespace linreg::detail {
 
-/// Scores `predict(split)`, which gives a number for each of its test rows. Rows of no weight do
-/// not count; nor, if `skip_gaps`, do those whose prediction is NaN.
+/// The errors of one fold after another. Rows of no weight do not count; nor, if `skip_gaps`, do
+/// those whose prediction is NaN.
+template <std::same_as<CrossValidation> Result>
+class FoldScores {
+ public:
+  FoldScores(const Vector<double>& y, const Vector<double>& weights, Index folds, bool skip_gaps)
+      : y_(y),
+        weights_(weights),
+        skip_gaps_(skip_gaps),
+        is_tested_(static_cast<std::size_t>(y.size())),
+        result_{Vector<double>(folds), 0, Vector<double>::Constant(y.size(), not_a_number)} {}
+
+  /// Prediction i is that of the row `row_of(i)`.
+  void add(const Vector<double>& predicted, const std::invocable<Index> auto& row_of) {
+    Vector<Always<double, Result>> errors = Vector<double>::Zero(predicted.size());
+    double weight = 0;
+    for (Index i = 0; i < predicted.size(); ++i) {
+      const Index row = row_of(i);
+      result_.predictions(row) = predicted(i);
+      if (weights_(row) == 0 || (skip_gaps_ && is_nan(predicted(i)))) continue;
+      const double error = std::abs(predicted(i) - y_(row));
+      errors(i) = std::sqrt(weights_(row)) * error;
+      result_.mae += weights_(row) * error;
+      result_.mape += y_(row) == 0 ? not_a_number : weights_(row) * error / std::abs(y_(row));
+      weight += weights_(row);
+      at(is_tested_, row) = 1;
+    }
+    const double norm = is_nan(errors.sum()) ? not_a_number : errors.stableNorm();
+    result_.fold_rmse(folds_++) = weight > 0 ? norm / std::sqrt(weight) : not_a_number;
+    result_.rmse = std::hypot(result_.rmse, norm);
+    total_weight_ += weight;
+  }
+
+  Result finish() && {
+    result_.rmse /= std::sqrt(total_weight_);
+    result_.mae /= total_weight_;
+    result_.mape /= total_weight_;
+    result_.tested.reserve(static_cast<std::size_t>(std::ranges::count(is_tested_, 1)));
+    for (Index row = 0; row < y_.size(); ++row) {
+      if (at(is_tested_, row) == 1) result_.tested.push_back(row);
+    }
+    return std::move(result_);
+  }
+
+ private:
+  const Vector<double>& y_;
+  const Vector<double>& weights_;
+  bool skip_gaps_;
+  std::vector<char> is_tested_;
+  Result result_;
+  Index folds_ = 0;
+  double total_weight_ = 0;
+};
+
+/// Scores `predict(split)`, which gives a number for each of its test rows.
 template <std::same_as<Split> Fold>
 Always<CrossValidation, Fold> score_folds(const Vector<double>& y, const Vector<double>& weights,
                                           const std::vector<Fold>& folds, bool skip_gaps,
                                           const auto& predict) {
   check_splits(folds, y.size());
-  Always<CrossValidation, Fold> result{Vector<double>(folds.size()), 0,
-                                       Vector<double>::Constant(y.size(), not_a_number)};
-  double total_weight = 0;
-  Index fold = 0;
+  FoldScores<Always<CrossValidation, Fold>> scores(y, weights, std::ssize(folds), skip_gaps);
   for (const Fold& split : folds) {
     const Vector<double> predicted = predict(split);
     check_same_rows(predicted.size(), "the prediction", std::ssize(split.test), "the fold");
-    Vector<double> errors = Vector<double>::Zero(predicted.size());
-    double weight = 0;
-    for (Index i = 0; i < predicted.size(); ++i) {
-      const Index row = at(split.test, i);
-      result.predictions(row) = predicted(i);
-      if (weights(row) == 0 || (skip_gaps && is_nan(predicted(i)))) continue;
-      errors(i) = std::sqrt(weights(row)) * (predicted(i) - y(row));
-      weight += weights(row);
-    }
-    const double norm = errors.stableNorm();
-    result.fold_rmse(fold++) = weight > 0 ? norm / std::sqrt(weight) : not_a_number;
-    result.rmse = std::hypot(result.rmse, norm);
-    total_weight += weight;
+    scores.add(predicted, [&](Index i) { return at(split.test, i); });
   }
-  result.rmse /= std::sqrt(total_weight);
-  return result;
+  return std::move(scores).finish();
 }
 
 /// `work()` on a copy of these rows. An error that names one gives its number among all rows.

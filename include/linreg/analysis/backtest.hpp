@@ -1,0 +1,32 @@
+// How least squares would have forecast, had it been fitted anew at each origin.
+//
+// The result is that of `cross_validate` on `rolling_origin_folds`. But since the moments only
+// grow, it reads the rows once in all, and each origin adds only an elimination of columns³ / 3.
+#pragma once
+
+#include "linreg/analysis/cross_validation.hpp"
+#include "linreg/detail/inference/growing_fit.hpp"
+#include "linreg/solvers/fit.hpp"
+
+namespace linreg {
+
+/// The weights count both in the fits and in the scores.
+template <DenseData XData, DenseData YData, detail::OptionalWeights WData>
+CrossValidation backtest(const XData& X, const YData& y, const WData& weights,
+                         const RollingOrigin& origin, const FitOptions& options = {}) {
+  const auto x = detail::read_columns(X);
+  return detail::with_one_target(detail::map_of(x), y, weights, [&](const detail::Dataset& data) {
+    return detail::backtest_rows<detail::Always<CrossValidation, XData>, ScalarOf<XData>>(
+        x, data, {data.rows, origin}, {options.intercept, options.minimum_norm},
+        detail::execution_with(options.threads));
+  });
+}
+
+/// As in `backtest(X, y, {.first_window = 365, .horizon = 7})`.
+template <DenseData XData, DenseData YData>
+CrossValidation backtest(const XData& X, const YData& y, const RollingOrigin& origin,
+                         const FitOptions& options = {}) {
+  return backtest(X, y, detail::Unweighted{}, origin, options);
+}
+
+}  // namespace linreg
