@@ -16,6 +16,7 @@
 #include "linreg/detail/features/fourier.hpp"
 #include "linreg/detail/features/monomials.hpp"
 #include "linreg/detail/features/one_hot.hpp"
+#include "linreg/detail/features/smooth.hpp"
 #include "linreg/detail/features/spline.hpp"
 
 namespace linreg {
@@ -65,7 +66,7 @@ struct Hinge {
   }
 };
 
-using Basis = std::variant<Identity, Monomials, NaturalSpline, Hinge, Fourier, OneHot>;
+using Basis = std::variant<Identity, Monomials, NaturalSpline, Hinge, Fourier, OneHot, Smooth>;
 
 /// The factors of a term, which is all products of one column from each.
 using Bases = std::vector<Basis>;

@@ -1,5 +1,5 @@
 // The cardinal natural cubic splines on some knots: each is 1 at its own knot and 0 at the others,
-// which makes a well-conditioned basis. The first is left out, for the intercept .
+// which makes a well-conditioned basis. The first is left out, for the intercept.
 #pragma once
 
 #include <algorithm>
@@ -9,36 +9,9 @@
 #include <utility>
 #include <vector>
 
-#include "linreg/detail/features/inputs.hpp"
+#include "linreg/detail/features/knots.hpp"
 
 namespace linreg::detail {
-
-/// `count` knots at even quantiles of the values, or of the distinct ones if ties make two alike.
-template <Deferred Double>
-std::vector<double> quantile_knots(std::vector<Double> values, Index count, double epsilon,
-                                   const std::string& name) {
-  std::sort(values.begin(), values.end());
-  const Resolution resolution = resolution_of(
-      std::ssize(values), [&](Index i) { return values[static_cast<std::size_t>(i)]; }, epsilon);
-  merge_ties(values, resolution);
-  for (;;) {
-    if (std::ssize(values) < count) {
-      fail("a spline of ", count - 1, " columns needs ", count, " distinct values, but ", name,
-           " has fewer");
-    }
-    std::vector<double> knots;
-    for (Index k = 0; k < count; ++k) {
-      const double place =
-          static_cast<double>(k * (std::ssize(values) - 1)) / static_cast<double>(count - 1);
-      const auto below = static_cast<std::size_t>(place);
-      knots.push_back(std::lerp(values[below], values[std::min(below + 1, values.size() - 1)],
-                                place - std::floor(place)));
-    }
-    if (std::adjacent_find(knots.begin(), knots.end()) == knots.end()) return knots;
-    const auto distinct = std::unique(values.begin(), values.end());
-    values.erase(distinct == values.end() ? values.begin() : distinct, values.end());
-  }
-}
 
 class CardinalSplines {
  public:

@@ -1,5 +1,5 @@
-// The saved form of one factor of a term. All kinds share the fields `kind`, `columns`, `order`,
-// `numbers` and `labels`; docs/files.md describes them.
+// The saved form of one factor of a term. All kinds but a smooth share the fields `kind`,
+// `columns`, `order`, `numbers` and `labels`; docs/files.md describes them.
 #pragma once
 
 #include <algorithm>
@@ -17,8 +17,8 @@
 namespace linreg::detail {
 
 /// In the order of `Basis`.
-inline constexpr std::array<std::string_view, 6> basis_kinds{"column", "polynomial", "spline",
-                                                             "hinge",  "fourier",    "one_hot"};
+inline constexpr std::array<std::string_view, 7> basis_kinds{
+    "column", "polynomial", "spline", "hinge", "fourier", "one_hot", "smooth"};
 
 struct SavedBasis {
   std::vector<Index> columns;
@@ -56,10 +56,21 @@ inline SavedBasis saved_form(const OneHot& basis) {
       {basis.column}, 1, basis.levels.values, basis.labels, {Levels{{}, basis.levels.resolution}}};
 }
 
-inline Json write_basis(const Basis& factor) {
-  const SavedBasis saved = std::visit([](const auto& basis) { return saved_form(basis); }, factor);
-  Json json{{"kind", basis_kinds[factor.index()]},
-            {"columns", saved.columns},
+inline Json write_fields(const Smooth& smooth) {
+  Json json{{"axes", Json::array()}, {"means", smooth.means}};
+  for (const SmoothAxis& axis : smooth.axes) {
+    Json& own = json["axes"].emplace_back(Json{{"column", axis.column},
+                                               {"knots", axis.splines.knots()},
+                                               {"ties", write_levels(axis.ties)}});
+    if (axis.period) own["period"] = *axis.period;
+  }
+  return json;
+}
+
+template <class Kind>
+Json write_fields(const Kind& basis) {
+  const SavedBasis saved = saved_form(basis);
+  Json json{{"columns", saved.columns},
             {"order", saved.order},
             {"numbers", saved.numbers},
             {"labels", saved.labels}};
@@ -71,6 +82,35 @@ inline Json write_basis(const Basis& factor) {
                     {"tolerance", saved.grid->tolerance}};
   }
   return json;
+}
+
+inline Json write_basis(const Basis& factor) {
+  Json json{{"kind", basis_kinds[factor.index()]}};
+  json.update(std::visit([](const auto& basis) { return write_fields(basis); }, factor));
+  return json;
+}
+
+inline SmoothAxis read_axis(const Node& node) {
+  const std::vector<double> knots = node["knots"].numbers();
+  SmoothAxis axis{node["column"].integer(), std::max(std::ssize(knots), SmoothAxis::least_knots)};
+  if (const std::optional<Node> period = node.find("period")) {
+    axis.period = period->magnitude();
+    axis.knots = std::ssize(knots) - 1;
+  }
+  node["knots"].require(
+      knots.size() > 1 && axis.knots >= SmoothAxis::least_knots && are_usable_knots(knots),
+      "the rising knots");
+  axis.splines = BSplines(knots, axis.period.has_value());
+  axis.ties = read_levels(node["ties"]);
+  return axis;
+}
+
+inline Smooth read_smooth(const Node& node, const InputNames& inputs) {
+  Smooth smooth{node["axes"].list(read_axis)};
+  node["axes"].require(smooth.axes.size() == 1 || smooth.axes.size() == 2, "one or two");
+  smooth.check(inputs);
+  smooth.means = node["means"].numbers(smooth.width());
+  return smooth;
 }
 
 inline SavedBasis read_saved_basis(const Node& node) {
@@ -127,6 +167,7 @@ inline Basis basis_from(std::string_view kind, const SavedBasis& saved, const No
 inline Basis read_basis(const Node& node, const InputNames& inputs) {
   const std::string_view kind =
       basis_kinds[static_cast<std::size_t>(node["kind"].choice(basis_kinds))];
+  if (kind == "smooth") return read_smooth(node, inputs);
   const SavedBasis saved = read_saved_basis(node);
   node["columns"].require(kind == "polynomial" ? !saved.columns.empty() : saved.columns.size() == 1,
                           "the columns that this kind of term takes");

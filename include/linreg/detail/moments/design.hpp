@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "linreg/core/smooth_term.hpp"
 #include "linreg/core/test_results.hpp"
 #include "linreg/core/types.hpp"
 #include "linreg/detail/kernels/panel_words.hpp"
@@ -39,10 +40,17 @@ struct Structure {
   }
 };
 
+/// What a fit with smooth terms knows besides.
+struct Smoothing {
+  std::vector<SmoothTerm> terms;
+  double effective_df = 0;  ///< of the whole fit, with the intercept
+};
+
 /// What statistics need of X and the weights.
 struct Design {
   /// T, with T·Tᵀ = (ZᵀWZ)⁻¹ for Z = [1, X − centre] on the kept columns, and one more row:
-  /// [1, −centre]·T, which stands for the intercept. Empty if `FitReport::minimum_norm`.
+  /// [1, −centre]·T, which stands for the intercept. Empty if `FitReport::minimum_norm`. With
+  /// smooth terms, their penalty is added to ZᵀWZ.
   Matrix<double> root;
   /// For each dropped column, the a with Z·a = 0 on the training rows, and one more row: the norm
   /// that rounding may leave of √w·Z·a. At a row that breaks such a relation, nothing is known.
@@ -53,6 +61,7 @@ struct Design {
   bool weighted = false;
   bool decayed = false;
   std::shared_ptr<const Structure> structure = nullptr;  ///< null for an ordinary fit
+  std::shared_ptr<const Smoothing> smoothing = nullptr;  ///< likewise
 
   bool absorbs() const { return structure != nullptr && !structure->levels.empty(); }
   bool is_instrumented() const { return structure != nullptr && !structure->endogenous.empty(); }

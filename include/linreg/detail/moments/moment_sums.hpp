@@ -12,6 +12,7 @@
 
 #include "linreg/detail/data/rounding.hpp"
 #include "linreg/detail/kernels/cross_products.hpp"
+#include "linreg/detail/kernels/subtract_rows.hpp"
 
 namespace linreg::detail {
 
@@ -176,8 +177,38 @@ class MomentSums {
     result.weights_ = weights_;
     result.weighted_ = weighted_;
     result.decayed_ = decayed_;
-
     return result;
+  }
+
+  /// Replaces the columns of X from `first` on by their product with a square `map`. They must have
+  /// one scale, and origins of zero.
+  void recombine(Index first, const View<double>& map, InstructionSet isa) {
+    const Index count = map.cols;
+    const auto times_map = [&](Index length, const auto& element) {
+      WordMatrix rows(count, length, true);
+      for (Index k = 0; k < count; ++k) {
+        for (Index j = 0; j < length; ++j) rows.set(k, j, element(k, j));
+      }
+      WordMatrix result(count, length, true);
+      WordMatrix factors(1, count, true);
+      for (Index i = 0; i < count; ++i) {
+        for (Index k = 0; k < count; ++k) factors.set(0, k, -map(k, i));
+        subtract_rows<DoubleWord>(isa, result.row(i),
+                                  {factors.row(0), rows.row(0), rows.stride(), count}, 0, length);
+      }
+      return result;
+    };
+    const WordMatrix band =
+        times_map(width(), [&](Index k, Index j) { return at<DoubleWord>(first + k, j); });
+    const WordMatrix corner =
+        times_map(count, [&](Index k, Index j) { return band.at<DoubleWord>(j, first + k); });
+    for (Index k = 0; k < count; ++k) {
+      for (Index j = 0; j < width(); ++j) {
+        const bool inside = j >= first && j < first + count;
+        products_.set(std::min(first + k, j), std::max(first + k, j),
+                      inside ? corner.at<DoubleWord>(k, j - first) : band.at<DoubleWord>(k, j));
+      }
+    }
   }
 
   /// These less some of their own rows, whose sums are in the same frame.
