@@ -6,6 +6,7 @@
 #else
 
 #include "linreg/analysis/anova.hpp"
+#include "linreg/analysis/backtest.hpp"
 #include "linreg/analysis/cross_validation.hpp"
 #include "linreg/analysis/diagnostics.hpp"
 #include "linreg/analysis/distributions.hpp"
@@ -41,6 +42,7 @@
 #include "linreg/solvers/rolling.hpp"
 #include "linreg/solvers/savitzky_golay.hpp"
 #include "linreg/solvers/small.hpp"
+#include "linreg/solvers/smooth.hpp"
 #include "linreg/solvers/structural.hpp"
 
 #endif

@@ -70,6 +70,17 @@ TEST_CASE("whatever is saved loads bit for bit") {
           .norm() < 1e-30L);
 }
 
+TEST_CASE("a smooth and several quantiles load bit for bit") {
+  const ScratchFolder folder;
+  const auto curve = fit_smooth(X.col(0), y, {.period = 3});
+  save(curve, folder.path / "smooth");
+  CHECK(prediction_interval(load<decltype(curve)>(folder.path / "smooth"), y).upper ==
+        prediction_interval(curve, y).upper);
+  const auto quantiles = fit_quantiles(X, y, {0.7, 0.2});
+  save(quantiles, folder.path / "quantiles");
+  CHECK(load<decltype(quantiles)>(folder.path / "quantiles").predict(X) == quantiles.predict(X));
+}
+
 TEST_CASE("a saved model remembers that it was refined") {
   const ScratchFolder folder;
   save(fit(columns({X.col(0), X.col(0) + X.col(1) / 100}), y), folder.path / "model");

@@ -140,6 +140,12 @@ void for_each_solver(const auto& visit) {
     const Vec fitted = x.unaryExpr([&](double at) { return curve.predict(at); });
     return Outcome{(Vec(w).array() > 0).select(Vec(y) - fitted, 0)};
   });
+  visit(Solver{"smooth"}, [](const auto& X, const auto& y, const auto& w, int threads) {
+    const Vec x = Mat(X).col(0);
+    const auto curve = fit_smooth(x, y, w, {.threads = threads});
+    const Vec fitted = x.unaryExpr([&](double at) { return curve.predict(at); });
+    return Outcome{(Vec(w).array() > 0).select(Vec(y) - fitted, 0)};
+  });
   visit(Solver{"local"}, [](const auto& X, const auto& y, const auto& /*w*/, int threads) {
     const auto curve = fit_local(Mat(X).col(0), y, {.span = 0.4, .threads = threads});
     const Index count = std::min<Index>(X.rows(), 100);  // each costs a pass

@@ -6,7 +6,8 @@
 namespace linreg {
 
 /// An unpenalised least-squares fit of one target, for which the classical formulas hold: a
-/// `LinearModel`, a `PolynomialModel`, or a `Pipeline` around a `LinearModel`.
+/// `LinearModel`, a `PolynomialModel`, or a `Pipeline` around a `LinearModel`. Also a
+/// `SmoothModel`, for its summary and its intervals.
 template <class Model>
 concept LeastSquaresModel = requires(const Model& model) { detail::least_squares_of(model); };
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "linreg/core/smooth_term.hpp"
 #include "linreg/core/test_results.hpp"
 #include "linreg/core/types.hpp"
 #include "linreg/detail/inference/summary_text.hpp"
@@ -55,6 +56,10 @@ struct Summary {
   std::vector<std::string> endogenous;
   std::vector<FTest> first_stage;
   ChiSquaredTest sargan;
+
+  /// With smooth terms: each one, with `first` counted among these parameters. Errors are then
+  /// Bayesian, degrees of freedom are effective ones, and there is no F test.
+  std::vector<SmoothTerm> smooths;
 };
 
 /// The table of coefficients, the statistics of the fit, and the notes.

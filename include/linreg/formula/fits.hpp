@@ -33,6 +33,10 @@ FormulaModel<LinearModel<S>> fit(const Table& table, const Formula& formula,
   const detail::Training training(detail::Access::state(table), formula, options,
                                   !options.minimum_norm);
   if (training.learned().specification.is_structural()) return training.fit_structure<S>();
+  if (training.learned().specification.has_smooths()) {
+    return training.named(detail::model_of<S, 1>(
+        detail::smooth_fit_of<S>(training.learned(), training.execution()).solve(training.data())));
+  }
   return training.named(detail::least_squares_of_rows<S, 1>(
       training.data(), {training.intercept(), options.minimum_norm}, training.execution()));
 }
@@ -88,8 +92,20 @@ template <detail::Deferred S = double>
 FormulaModel<LinearFunction<S>> fit_quantile(const Table& table, const Formula& formula,
                                              double quantile, const QuantileOptions& options = {}) {
   const detail::Training training(detail::Access::state(table), formula, options);
-  return training.named(detail::quantile_of_rows<S>(training.data(), quantile, training.intercept(),
-                                                    training.execution()));
+  return training.named(detail::quantiles_of_rows<S>(training.data(), {&quantile, 1},
+                                                     training.intercept(), training.execution())
+                            .front());
+}
+
+/// Its predictions have a column for each quantile.
+template <detail::Deferred S = double>
+FormulaModel<QuantileModel<S>> fit_quantiles(const Table& table, const Formula& formula,
+                                             const std::vector<double>& quantiles,
+                                             const QuantileOptions& options = {}) {
+  const detail::Training training(detail::Access::state(table), formula, options);
+  return training.named(detail::Access::make<QuantileModel<S>>(
+      quantiles, detail::quantiles_of_rows<S>(training.data(), quantiles, training.intercept(),
+                                              training.execution())));
 }
 
 /// For categories with many thousands of levels. It holds the columns' non-zeros.

@@ -22,6 +22,9 @@ namespace linreg {
 template <class Model>
 class FormulaModel : public Model {
  public:
+  /// A vector, or for several quantiles a matrix.
+  using Predictions = detail::PredictionsOf<Model>;
+
   const Formula& formula() const { return state_->specification.formula; }
   /// Those of the coefficients, as in "educ", "race=black" or "race=black:educ".
   const std::vector<std::string>& names() const { return state_->names; }
@@ -44,6 +47,13 @@ class FormulaModel : public Model {
     const Index place = state_->effect_named(factor);
     return detail::at(detail::design_of<Model>(*this).structure->effects, place);
   }
+  /// The smooth terms, with their effective degrees of freedom.
+  std::vector<SmoothTerm> smooths() const
+    requires std::same_as<Model, LinearModel<double>>
+  {
+    const auto& smoothing = detail::design_of<Model>(*this).smoothing;
+    return smoothing == nullptr ? std::vector<SmoothTerm>() : smoothing->terms;
+  }
   /// Those of the table's columns that the right side reads.
   std::vector<std::string> input_names() const { return state_->specification.columns_read(); }
   /// How many training rows lacked a value, or the row that a lag looks for.
@@ -51,14 +61,14 @@ class FormulaModel : public Model {
 
   /// A prediction for each row, on the scale of the left side. With `Missing::drop`, it is NaN for
   /// a row that lacks something.
-  Vector<double> predict(const Table& rows) const { return predict_with(rows, {}); }
+  Predictions predict(const Table& rows) const { return predict_with(rows, {}); }
   /// Likewise, where a lag looks both in `rows` and in `history`.
-  Vector<double> predict(const Table& rows, const Table& history) const {
+  Predictions predict(const Table& rows, const Table& history) const {
     return predict_with(rows, {&detail::Access::state(history), 1});
   }
 
   /// The same at training rows, with NaN for each that a fit leaves out.
-  Vector<double> fitted(const Table& rows) const { return predict_with(rows, {}, Rows::training); }
+  Predictions fitted(const Table& rows) const { return predict_with(rows, {}, Rows::training); }
 
   /// The left side at each row, with NaN where it is missing: what `predict` estimates.
   Vector<double> response(const Table& rows) const {
@@ -100,8 +110,8 @@ class FormulaModel : public Model {
                               Rows kind = Rows::fresh) const {
     return detail::frame_of(state_->specification, detail::Access::state(rows), history, kind);
   }
-  Vector<double> predict_with(const Table& rows, detail::History history,
-                              Rows kind = Rows::fresh) const {
+  Predictions predict_with(const Table& rows, detail::History history,
+                           Rows kind = Rows::fresh) const {
     const detail::ModelFrame frame = frame_of(rows, history, kind);
     return frame.spread(
         detail::predict_frame<Model>(*this, *state_, frame, detail::Access::state(rows)));

@@ -26,9 +26,9 @@ class FormulaMoments {
   FormulaMoments(const Table& sample, const Formula& formula)
       : state_(detail::sums_like(detail::Access::state(sample), formula)) {}
 
-  /// Of all the rows that are left in the reader. With `poly`, `spline` or imputation it reads them
-  /// twice, and takes centres and knots from a random sample once there are over half a million
-  /// numbers. Of those three, only `poly` works on a pipe.
+  /// Of all the rows that are left in the reader. With `poly`, `spline`, `smooth` or imputation it
+  /// reads them twice, and takes centres and knots from a random sample once there are over half a
+  /// million numbers. Of those, only `poly` works on a pipe.
   FormulaMoments(TableReader& reader, const Formula& formula, const StreamOptions& options = {})
       : state_(detail::FormulaStream(detail::Access::state(reader), formula, true,
                                      options.most_columns, options.progress)
@@ -57,7 +57,10 @@ class FormulaMoments {
 
 template <detail::Deferred S = double>
 FormulaModel<LinearModel<S>> fit(const FormulaMoments& moments, const FitOptions& options = {}) {
-  return detail::fit_sums<S>(detail::Access::state(moments), options,
+  const detail::GrowingSums& state = detail::Access::state(moments);
+  if (state.specification().has_smooths() && !options.minimum_norm)
+    return detail::fit_smooth_sums<S>(state, options);
+  return detail::fit_sums<S>(state, options,
                              [](const auto& sums, const auto& own) { return fit(sums, own); });
 }
 

@@ -1,5 +1,5 @@
-// Summaries, intervals, diagnostics and cross-validation for formulas. `f_test` takes their models
-// as it takes any. Results have an element for each row of the table, which is NaN if the formula
+// Summaries, intervals and diagnostics for formulas. `f_test` takes their models as it takes any.
+// Results have an element for each row of the table, which is NaN if the formula
 // leaves that row out.
 #pragma once
 
@@ -11,7 +11,6 @@
 #include <vector>
 
 #include "linreg/analysis/anova.hpp"
-#include "linreg/analysis/cross_validation.hpp"
 #include "linreg/analysis/diagnostics.hpp"
 #include "linreg/analysis/intervals.hpp"
 #include "linreg/analysis/residual_tests.hpp"
@@ -142,23 +141,6 @@ ChiSquaredTest breusch_godfrey(const FormulaModel<LinearModel<S>>& model, const 
                                      [&](const detail::Dataset& data, const detail::ModelFrame&) {
                                        return detail::test_autocorrelation<S>(model, data, lags);
                                      });
-}
-
-/// `fit(rows, formula)` gets each fold's training rows as a table, and returns a `FormulaModel`. So
-/// levels, knots and imputed values are learned within the fold. The lags of the test rows look in
-/// the whole table.
-template <std::invocable<const Table&, const Formula&> Fit>
-CrossValidation cross_validate(const Table& table, const Formula& formula,
-                               const std::vector<Split>& folds, const Fit& fit) {
-  return detail::refit_table(table, formula, folds, fit);
-}
-
-/// Likewise for least squares.
-template <detail::Deferred S = double>
-CrossValidation cross_validate(const Table& table, const Formula& formula,
-                               const std::vector<Split>& folds) {
-  return cross_validate(table, formula, folds,
-                        [](const auto& rows, const Formula& own) { return fit(rows, own); });
 }
 
 }  // namespace linreg

@@ -28,6 +28,7 @@ class Binder {
          {&sides_.effects, &sides_.endogenous, &sides_.instruments}) {
       if (*part) use_table_names(**part);
     }
+    spell_out_by(sides_.right);
     result_.response = sides_.left;
     const std::vector<Expression> dot = dot_columns();
     Expansion expansion(result_.formula.text(), dot);
@@ -57,6 +58,9 @@ class Binder {
     result_.terms = coded_terms(terms, result_.intercept, [this](Index variable) {
       return result_.category(variable) != nullptr;
     });
+    for (Index t = 0; t < std::ssize(terms); ++t) {
+      if (result_.smooth_in(at(result_.terms, t)) != nullptr) complete_smooth(t);
+    }
     if (result_.longest_lag() > 0)
       result_.step = step_of(cells_, finder_.position(result_.options().time), execution);
     return std::move(result_);
@@ -137,6 +141,35 @@ class Binder {
     }
   }
 
+  /// Every level gets a smooth of its own, since the penalty tells it from a common one.
+  void complete_smooth(Index t) {
+    const auto refuse = [&](const char* reason) {
+      fail("in the term ", printable(at(result_.labels, t)), ": ", reason);
+    };
+    FormulaTerm& term = at(result_.terms, t);
+    const Smooth* const own = result_.smooth_in(term);
+    for (Factor& factor : term) {
+      const auto* const basis = std::get_if<Basis>(&at(result_.variables, factor.variable));
+      factor.keeps_base = basis == nullptr;
+      if (basis != nullptr && result_.smooth(factor.variable) != own &&
+          !std::holds_alternative<Identity>(*basis))
+        refuse(
+            "a smooth can be multiplied only by categories and plain numbers; a surface is written "
+            "smooth(x, z)");
+    }
+    if (result_.is_structural())
+      refuse(
+          "a smooth cannot go with absorbed effects or instruments; write the effects as "
+          "categories");
+    const auto is_all_categories = [this](const FormulaTerm& other) {
+      return std::ranges::all_of(
+          other, [this](Factor factor) { return result_.category(factor.variable) != nullptr; });
+    };
+    if (term.size() == 1 && !result_.intercept &&
+        std::ranges::none_of(result_.terms, is_all_categories))
+      refuse("a smooth sums to zero, so it needs the intercept or a category");
+  }
+
   /// A column with no value at all is taken for numbers.
   bool is_category(const Expression& variable) const {
     if (variable.kind != Expression::Kind::column)
@@ -159,12 +192,25 @@ class Binder {
     const double second = number_in(arguments.given[1]);
     std::vector<Index> columns;
     for (const Expression* const x : arguments.columns) columns.push_back(input(*x));
+    if (variable.calls("smooth")) return Basis(smooth_of(columns, SmoothArguments(arguments)));
     if (variable.calls("poly")) return Basis(Monomials{columns, static_cast<Index>(second)});
     if (variable.calls("spline"))
       return Basis(NaturalSpline{columns[0], static_cast<Index>(second)});
     if (variable.calls("fourier"))
       return Basis(Fourier{columns[0], second, static_cast<Index>(number_in(third))});
     return Basis(Hinge{columns[0], second, third == nullptr || third->word == "above"});
+  }
+
+  static Smooth smooth_of(const std::vector<Index>& columns, const SmoothArguments& arguments) {
+    double knots = columns.size() == 1 ? SmoothAxis::usual_knots : SmoothAxis::usual_surface_knots;
+    Smooth smooth;
+    for (std::size_t k = 0; k < columns.size(); ++k) {
+      knots = number_in(arguments.knots[k], knots);
+      const Expression* const period = arguments.periods[k];
+      smooth.axes.push_back({columns[k], static_cast<Index>(knots),
+                             period == nullptr ? std::nullopt : constant_in(*period)});
+    }
+    return smooth;
   }
 
   static std::optional<std::string> base_in(const Arguments& arguments) {

@@ -29,7 +29,8 @@ class Expansion {
   /// Those of one part of the formula, main effects first. It too must outlive this.
   std::vector<VariableSet> terms_of(const Expression& part) {
     std::multimap<std::size_t, VariableSet> by_size;  // which keeps the order of equals
-    for (const VariableSet& term : expand(part, true).list) by_size.emplace(term.size(), term);
+    for (const VariableSet& term : with_margins(expand(part, true)).list)
+      by_size.emplace(term.size(), term);
     std::vector<VariableSet> terms;
     for (auto& [size, term] : by_size) terms.push_back(std::move(term));
     return terms;
@@ -48,6 +49,19 @@ class Expansion {
       if (known.insert(term).second) list.push_back(term);
     }
   };
+
+  /// A smooth sums to zero, so whatever it is multiplied by must be a term too.
+  Terms with_margins(const Terms& terms) const {
+    Terms result;
+    for (const VariableSet& term : terms.list) {
+      VariableSet rest = term;
+      std::erase_if(rest,
+                    [this](Index variable) { return at(variables, variable)->calls("smooth"); });
+      if (!rest.empty()) result.add(rest);
+      result.add(term);
+    }
+    return result;
+  }
 
   /// `positive` is false within what is subtracted.
   Terms expand(const Expression& node, bool positive) {
@@ -138,6 +152,26 @@ class Expansion {
   std::map<std::string, Index> numbers_;
   std::size_t made_ = 0;
 };
+
+/// Rewrites each smooth(x, by = g) as smooth(x):g.
+inline void spell_out_by(Expression& node) {
+  if (!node.calls("smooth")) {
+    for (Expression& operand : node.operands) spell_out_by(operand);
+    return;
+  }
+  const Expression* const by = SmoothArguments(Arguments(node)).by;
+  if (by == nullptr) return;
+  Expression product{.kind = Expression::Kind::chain,
+                     .operands = {node, *by},
+                     .prefix = node.prefix,
+                     .span = node.span};
+  Expression& smooth = product.operands[0];
+  smooth.operands.erase(smooth.operands.begin() + (by - node.operands.data()));
+  smooth.prefix.clear();
+  product.operands[1].prefix = ":";
+  node = std::move(product);
+  spell_out_by(node.operands[1]);
+}
 
 /// One variable in a term.
 struct Factor {

@@ -5,6 +5,7 @@
 #include <concepts>
 #include <memory>
 #include <optional>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -15,6 +16,8 @@
 #include "linreg/detail/formula/learning.hpp"
 #include "linreg/detail/formula/model_matrix.hpp"
 #include "linreg/detail/formula/row_groups.hpp"
+#include "linreg/detail/formula/smooths.hpp"
+#include "linreg/solvers/quantile.hpp"
 
 namespace linreg {
 template <class Model>
@@ -44,11 +47,13 @@ inline const Formula& without_bars(const Formula& formula) {
 /// A formula at its training rows.
 class Training {
  public:
-  /// `options` are the solver's.
+  /// `options` are the solver's. Only least squares takes effects, instruments and smooths.
   Training(const Cells& cells, const Formula& formula, const auto& options,
-           bool takes_structure = false)
-      : Training(cells, takes_structure ? formula : without_bars(formula), wants_intercept(options),
-                 execution_with(options.threads)) {}
+           bool is_least_squares = false)
+      : Training(cells, is_least_squares ? formula : without_bars(formula),
+                 wants_intercept(options), execution_with(options.threads)) {
+    if (!is_least_squares) refuse_smooths(learned_->specification);
+  }
   Training(const Training&) = delete;
   Training& operator=(const Training&) = delete;
   ~Training() = default;
@@ -159,13 +164,25 @@ class Training {
   TargetColumns rows_;
 };
 
+/// A column for each quantile, if the model has several.
+template <class Model>
+using PredictionsOf =
+    std::conditional_t<std::same_as<Model, QuantileModel<double>>, Matrix<double>, Vector<double>>;
+
 /// The model's values at the rows of a frame.
 template <class Model>
-Vector<double> predict_frame(const Model& model, const LearnedFormula& formula,
-                             const ModelFrame& frame, const Cells& cells) {
-  if (frame.rows() == 0) return {};
+PredictionsOf<Model> predict_frame(const Model& model, const LearnedFormula& formula,
+                                   const ModelFrame& frame, const Cells& cells) {
   const ModelMatrix x(formula.layout, frame);
-  if constexpr (std::derived_from<Model, LinearFunction<double>>) {
+  if constexpr (std::same_as<Model, QuantileModel<double>>) {
+    Matrix<double> values(frame.rows(), std::ssize(model.planes()));
+    for (Index k = 0; const auto& plane : model.planes())
+      values.col(k++) = predict_frame(plane, formula, frame, cells);
+    rearrange(values, model.quantiles());
+    return values;
+  } else if (frame.rows() == 0) {
+    return {};
+  } else if constexpr (std::derived_from<Model, LinearFunction<double>>) {
     Vector<double> values = x.values_of(affine_of(model));
     if constexpr (std::same_as<Model, LinearModel<double>>) {
       for (Index k = 0; const Index variable : formula.specification.effects)

@@ -12,6 +12,8 @@
 
 namespace linreg::detail {
 
+inline constexpr std::size_t most_parameters = 6;
+
 struct Function {
   enum class Role {
     arithmetic,  ///< a number from a number
@@ -22,7 +24,7 @@ struct Function {
 
   std::string_view name;
   Role role;
-  std::array<std::string_view, 3> parameters = {"x"};
+  std::array<std::string_view, most_parameters> parameters = {"x"};
   std::size_t required = 1;
   double (*apply)(double) = nullptr;
 };
@@ -54,12 +56,29 @@ inline constexpr std::array formula_functions{
     Function{"poly", Function::Role::term, {"x", "degree"}, 2},
     Function{"spline", Function::Role::term, {"x", "count"}, 2},
     Function{"hinge", Function::Role::term, {"x", "knot", "side"}, 2},
-    Function{"fourier", Function::Role::term, {"x", "period", "harmonics"}, 3}};
+    Function{"fourier", Function::Role::term, {"x", "period", "harmonics"}, 3},
+    Function{"smooth", Function::Role::term, {"x", "knots", "period", "by", "knots2", "period2"}}};
 
 /// Null if there is none of that name.
 inline const Function* function_named(std::string_view name) {
   const auto found = std::ranges::find(formula_functions, name, &Function::name);
   return found == formula_functions.end() ? nullptr : &*found;
+}
+
+/// The value of arithmetic on numbers alone.
+inline std::optional<double> constant_in(const Expression& expression) {
+  using enum Expression::Kind;
+  if (expression.kind == number) return expression.number;
+  if (expression.kind != brackets && expression.kind != negation && expression.kind != chain)
+    return std::nullopt;
+  double value = 0;
+  for (const Expression& operand : expression.operands) {
+    const std::optional<double> next = constant_in(operand);
+    if (!next || operand.prefix == ":") return std::nullopt;
+    value = operand.prefix.empty() ? *next : operate(operand.prefix, value, *next);
+  }
+  if (!is_finite(value)) return std::nullopt;
+  return expression.kind == negation ? -value : value;
 }
 
 /// A call's arguments, matched to the parameters by name and then by position, as in R.
@@ -77,10 +96,7 @@ struct Arguments {
         (k < given.size() && given[k] == nullptr ? given[k] : unmatched) = &operand;
       }
     }
-    // A polynomial takes any number of columns before its degree.
-    const std::size_t usual = (given[0] == nullptr ? 1U : 0U) + (given[1] == nullptr ? 1U : 0U);
-    const std::size_t more =
-        call.word == "poly" && unnamed.size() > usual ? unnamed.size() - usual : 0;
+    const std::size_t more = further_columns(call, unnamed);
     auto next = unnamed.begin();
     for (std::size_t k = 0; k < given.size() && !parameters[k].empty(); ++k) {
       if (given[k] == nullptr && next != unnamed.end()) given[k] = *next++;
@@ -92,26 +108,37 @@ struct Arguments {
 
   const Expression& x() const { return *given[0]; }
 
-  std::array<const Expression*, 3> given = {};  ///< null where one is left out
-  std::vector<const Expression*> columns;       ///< x, and a polynomial's others
+  std::array<const Expression*, most_parameters> given = {};  ///< null where one is left out
+  std::vector<const Expression*> columns;  ///< x, and the others of a polynomial or a surface
   const Expression* unmatched = nullptr;
+
+ private:
+  /// A polynomial takes any number before its degree, and a smooth all before its first number.
+  std::size_t further_columns(const Expression& call,
+                              const std::vector<const Expression*>& unnamed) const {
+    const std::size_t x = given[0] == nullptr ? 1U : 0U;
+    const std::size_t usual = x + (given[1] == nullptr ? 1U : 0U);
+    if (call.word == "poly" && unnamed.size() > usual) return unnamed.size() - usual;
+    std::size_t more = 0;
+    while (call.word == "smooth" && x + more < unnamed.size() && !constant_in(*unnamed[x + more]))
+      ++more;
+    return more;
+  }
 };
 
-/// The value of arithmetic on numbers alone.
-inline std::optional<double> constant_in(const Expression& expression) {
-  using enum Expression::Kind;
-  if (expression.kind == number) return expression.number;
-  if (expression.kind != brackets && expression.kind != negation && expression.kind != chain)
-    return std::nullopt;
-  double value = 0;
-  for (const Expression& operand : expression.operands) {
-    const std::optional<double> next = constant_in(operand);
-    if (!next || operand.prefix == ":") return std::nullopt;
-    value = operand.prefix.empty() ? *next : operate(operand.prefix, value, *next);
-  }
-  if (!is_finite(value)) return std::nullopt;
-  return expression.kind == negation ? -value : value;
-}
+/// Those of a smooth, by name.
+struct SmoothArguments {
+  explicit SmoothArguments(const Arguments& all)
+      : columns(all.columns),
+        knots{all.given[1], all.given[4]},
+        periods{all.given[2], all.given[5]},
+        by(all.given[3]) {}
+
+  std::vector<const Expression*> columns;
+  std::array<const Expression*, 2> knots;  ///< for each column
+  std::array<const Expression*, 2> periods;
+  const Expression* by;
+};
 
 /// For an argument that has been checked.
 inline double number_in(const Expression* argument, double otherwise = 0) {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "linreg/detail/base/spelling.hpp"
+#include "linreg/detail/features/smooth.hpp"
 #include "linreg/detail/features/spline.hpp"
 #include "linreg/detail/formula/functions.hpp"
 
@@ -123,9 +124,9 @@ class Grammar {
     }
     if (call.calls("poly")) check_count(*second, "the degree", most_degree);
     if (call.calls("spline")) check_count(*second, "the count", NaturalSpline::most_columns);
+    if (call.calls("smooth")) check_smooth(SmoothArguments(arguments));
     if (call.calls("fourier")) {
-      if (constant_in(*second).value_or(0) <= 0)
-        refuse(*second, "the period must be a positive number");
+      check_period(*second);
       check_count(*third, "the number of harmonics", most_features);
     }
     if (call.calls("hinge") && !constant_in(*second)) refuse(*second, "the knot must be a number");
@@ -138,10 +139,33 @@ class Grammar {
       refuse(*second, "the base must be a number, or a level in quotes");
   }
 
-  void check_count(const Expression& node, const char* what, Index most) const {
+  void check_smooth(const SmoothArguments& smooth) const {
+    if (smooth.columns.size() > 2) refuse(*smooth.columns[2], "a smooth takes one column or two");
+    for (const Expression* const second : {smooth.knots[1], smooth.periods[1]}) {
+      if (second != nullptr && smooth.columns.size() < 2)
+        refuse(*second, "this is for a second column, as in smooth(x, z)");
+    }
+    for (const Expression* const knots : smooth.knots) {
+      if (knots != nullptr)
+        check_count(*knots, "the number of knots", SmoothAxis::most_knots, SmoothAxis::least_knots);
+    }
+    for (const Expression* const period : smooth.periods) {
+      if (period != nullptr) check_period(*period);
+    }
+    if (smooth.by == nullptr) return;
+    if (smooth.by->kind != Kind::column && smooth.by->kind != Kind::call)
+      refuse(*smooth.by, "by takes a column or a function of one; put arithmetic in I()");
+    check_terms(*smooth.by, false);
+  }
+
+  void check_period(const Expression& node) const {
+    if (constant_in(node).value_or(0) <= 0) refuse(node, "the period must be a positive number");
+  }
+  void check_count(const Expression& node, const char* what, Index most, Index least = 1) const {
     const double count = constant_in(node).value_or(0);
-    if (count < 1 || count > static_cast<double>(most) || count != std::floor(count))
-      refuse(node, concat(what, " must be a whole number from 1 to the limit of ", most));
+    if (count < static_cast<double>(least) || count > static_cast<double>(most) ||
+        count != std::floor(count))
+      refuse(node, concat(what, " must be a whole number from ", least, " to the limit of ", most));
   }
 
   std::string_view text_;

@@ -190,6 +190,10 @@ class GrowingSums {
     };
     if (const auto* const spline = std::get_if<NaturalSpline>(&basis))
       append(spline->splines.knots());
+    if (const auto* const smooth = std::get_if<Smooth>(&basis)) {
+      for (const SmoothAxis& axis : smooth->axes) append(axis.splines.knots());
+      append(smooth->means);
+    }
     if (const auto* const powers = std::get_if<Monomials>(&basis)) {
       for (const auto* const numbers : {&powers->means, &powers->sds, &powers->offsets})
         append(*numbers);
@@ -214,14 +218,28 @@ const Moments<Double>& with_slopes(const Moments<Double>& moments) {
   return moments;
 }
 
+inline void check_intercept(const GrowingSums& sums, bool wanted) {
+  if (!wanted && sums.specification().intercept)
+    fail("these moments are of a formula with an intercept; write - 1 in it instead");
+}
+
 /// The model that `solve(moments, options)` gives.
 template <Deferred Double, class Options>
 auto fit_sums(const GrowingSums& sums, Options options, const auto& solve) {
-  if (!options.intercept && sums.specification().intercept)
-    fail("these moments are of a formula with an intercept; write - 1 in it instead");
+  check_intercept(sums, options.intercept);
+  refuse_smooths(sums.specification());
   options.intercept = sums.specification().intercept;
   const auto [learned, moments] = sums.finished();
   return named_by(learned, solve(static_cast<const Moments<Double>&>(moments), options));
+}
+
+template <Deferred Double>
+FormulaModel<LinearModel<Double>> fit_smooth_sums(const GrowingSums& sums, const auto& options) {
+  check_intercept(sums, options.intercept);
+  const auto [learned, moments] = sums.finished();
+  const SmoothFit<Double> problem =
+      smooth_fit_of<Double>(*learned, execution_with(options.threads));
+  return named_by(learned, model_of<Double, 1>(problem.solve(sums_of(moments))));
 }
 
 }  // namespace linreg::detail

@@ -9,7 +9,7 @@
 
 #include "linreg/detail/formula/fitting.hpp"
 #include "linreg/detail/inference/intervals.hpp"
-#include "linreg/detail/inference/refitting.hpp"
+
 #include "linreg/detail/inference/structural_summary.hpp"
 
 namespace linreg::detail {
@@ -117,31 +117,6 @@ Interval<Double> table_interval(const FormulaModel<LinearModel<Double>>& model, 
                      [&](Index first, Index count) { return variances.segment(first, count); });
   return {frame.spread(std::move(interval.fitted)), frame.spread(std::move(interval.lower)),
           frame.spread(std::move(interval.upper))};
-}
-
-/// Rows that the formula cannot use in the whole table are not tested.
-template <class Rows, std::same_as<Split> Fold>
-Always<CrossValidation, Fold> refit_table(const Rows& table, const Formula& formula,
-                                          const std::vector<Fold>& folds, const auto& fit) {
-  const Cells& cells = Access::state(table);
-  Specification specification = Binder(formula, cells).bind(true, default_execution());
-  const ModelFrame frame = read_training_rows(specification, cells, {}, false, default_execution());
-  if (frame.rows() == 0) fail_on_no_rows(specification);
-  const Vector<double> kept = relative_weights(TargetColumns(frame).weights(), frame.rows());
-  Vector<double> weights = Vector<double>::Zero(cells.rows());
-  for (Index i = 0; i < frame.rows(); ++i) weights(frame.place(i)) = kept(i);
-
-  const auto predict = [&](const Fold& split) {
-    std::vector<Index> tested = split.test;
-    std::erase_if(tested, [&](Index row) { return weights(row) == 0; });
-    const Vector<double> found =
-        fit(table.take(split.train), formula).predict(table.take(tested), table);
-    Vector<double> all(split.test.size());
-    for (Index i = 0, k = 0; i < all.size(); ++i)
-      all(i) = weights(at(split.test, i)) == 0 ? not_a_number : found(k++);
-    return all;
-  };
-  return score_folds(frame.spread(frame.y), weights, folds, true, predict);
 }
 
 }  // namespace linreg::detail

@@ -13,6 +13,13 @@
 
 namespace linreg::detail {
 
+/// Less its spaces and backticks.
+inline std::string bare_name(std::string_view name) {
+  std::string text(name);
+  std::erase_if(text, [](char c) { return c == ' ' || c == '`'; });
+  return text;
+}
+
 struct LearnedFormula {
   explicit LearnedFormula(Specification learned)
       : specification(std::move(learned)),
@@ -27,14 +34,10 @@ struct LearnedFormula {
   Index column_named(std::string_view name) const {
     if (const auto found = std::ranges::find(names, name); found != names.end())
       return found - names.begin();
-    const auto bare = [](std::string text) {
-      std::erase_if(text, [](char c) { return c == ' ' || c == '`'; });
-      return text;
-    };
-    const std::string wanted = bare(std::string(name));
+    const std::string wanted = bare_name(name);
     std::vector<Index> matches;
     for (Index j = 0; j < std::ssize(names); ++j) {
-      const std::string own = bare(at(names, j));
+      const std::string own = bare_name(at(names, j));
       const bool is_its_level =
           own.starts_with(wanted + "=") && own.find(':', wanted.size()) == own.npos;
       if (own == wanted || is_its_level) matches.push_back(j);

@@ -51,14 +51,21 @@ inline void learn_bases(Specification& specification, const Matrix<double>& numb
                         Execution execution) {
   const InputNames names = specification.input_names();
   const StoredColumns<double> columns(view_of(numbers), "the formula's numbers");
-  const InputRows rows{columns, names, 0, numbers.rows(), execution};
-  const auto learn = [&]<class Kind>(Kind& basis) {
-    if constexpr (!std::same_as<Kind, Identity>) basis.learn(rows);
-    if constexpr (std::same_as<Kind, Monomials>) basis.centre(rows);
-  };
+
+  // Knots need a sort, which takes one thread. So with several, each basis gets a thread.
+  std::vector<Basis*> bases;
   for (FormulaVariable& variable : specification.variables) {
-    if (auto* const basis = std::get_if<Basis>(&variable)) std::visit(learn, *basis);
+    auto* const basis = std::get_if<Basis>(&variable);
+    if (basis != nullptr && !std::holds_alternative<Identity>(*basis)) bases.push_back(basis);
   }
+  constexpr Index cost = 8;  // of a row, in numbers read
+  const int team = execution.team(std::ssize(bases), work_of_reading(numbers.rows(), cost));
+  const InputRows rows{columns, names, 0, numbers.rows(),
+                       team > 1 ? Execution(1, execution.isa) : execution};
+  parallel_for(team, std::ssize(bases), [&](Index k) {
+    std::visit([&](auto& basis) { basis.learn(rows); }, *at(bases, k));
+    if (auto* const powers = std::get_if<Monomials>(at(bases, k))) powers->centre(rows);
+  });
 }
 
 /// Reads training rows, whose levels join the specification's. Unless `ordered`, new levels go

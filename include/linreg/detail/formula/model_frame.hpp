@@ -25,6 +25,26 @@ struct ModelFrame {
   Index rows() const { return numbers.rows(); }
   Index place(Index i) const { return places.empty() ? i : at(places, i); }
 
+  /// The frame of the table's rows from `first` to `last`.
+  ModelFrame between(Index first, Index last) const {
+    const auto own_row = [this](Index row) {
+      return places.empty() ? std::min(row, rows())
+                            : std::ranges::lower_bound(places, row) - places.begin();
+    };
+    const Index top = own_row(first);
+    const Index count = own_row(last) - top;
+    ModelFrame part{
+        numbers.middleRows(top, count), {}, y.segment(top, count), {}, last - first, {}};
+    if (weights.size() > 0) part.weights = weights.segment(top, count);
+    for (const std::vector<Code>& all : codes) {
+      std::vector<Code>& own = part.codes.emplace_back();
+      if (!all.empty()) own.assign(all.begin() + top, all.begin() + top + count);
+    }
+    for (Index i = 0; i < count && count < part.table_rows; ++i)
+      part.places.push_back(place(top + i) - first);
+    return part;
+  }
+
   /// Values for each row of the table, with NaN for those that were left out.
   template <class Values>
   Values spread(Values values) const {

@@ -102,8 +102,34 @@ class ModelMatrix final : public Columns, SparsePass {
   }
   void gather(const Block& block, const Transform& transform, const Panel& panel,
               Index first_col) const override {
-    gather_entries<double>(block, transform, panel, first_col,
-                           [&](const auto& visit) { for_each_in(block, visit); });
+    const Index end = block.first_col + block.cols;
+    Index done = block.first_col;
+    const auto part_to = [&](Index next, const auto& gather_part) {
+      const Index skipped = done - block.first_col;
+      if (next > done) {
+        gather_part(Block{block.first, block.rows, done, next - done, block.step},
+                    Transform{transform.origin + skipped, transform.root}, first_col + skipped);
+      }
+      done = next;
+    };
+    const auto by_entries = [&](const Block& part, const Transform& own, Index col) {
+      gather_entries<double>(part, own, panel, col,
+                             [&](const auto& visit) { for_each_in(part, visit); });
+    };
+    // A wide term without levels is dense, and goes to the panel as it is.
+    for (const TermColumns& term : layout_.terms) {
+      if (!term.indicators.empty() || term.width < widest_pack || term.first < done ||
+          term.first + term.width > end)
+        continue;
+      part_to(term.first, by_entries);
+      part_to(term.first + term.width, [&](const Block& part, const Transform& own, Index col) {
+        const Matrix<double> carriers =
+            Product<>(layout_.group_of(term).bases)
+                .evaluate({inputs_at(part), layout_.inputs, 0, part.rows});
+        detail::gather(const_view_of(carriers), own, panel, col);
+      });
+    }
+    part_to(end, by_entries);
   }
   std::unique_ptr<Columns> transposed() const override {
     return std::make_unique<SparseColumns<double>>(by_columns(), name);
@@ -111,6 +137,12 @@ class ModelMatrix final : public Columns, SparsePass {
   const SparsePass* sparse_pass() const override { return patterns_ ? this : nullptr; }
 
  private:
+  StoredColumns<double> inputs_at(const Block& block) const {
+    View<double> numbers = const_view_of(frame_.numbers).middle_rows(block.first, block.rows);
+    numbers.row_stride = block.step;
+    return {numbers, "the formula's numbers"};
+  }
+
   /// Calls `visit(term, top, carriers, cells)` for each term that has columns in the block, and
   /// each run of rows from its row `top`. `cells` holds each row's `TermColumns::cell`.
   void for_terms(const Block& block, const auto& visit) const {
@@ -119,9 +151,7 @@ class ModelMatrix final : public Columns, SparsePass {
     });
     constexpr Index run = most_panel_rows;
     std::vector<Index> cells(static_cast<std::size_t>(std::min(run, block.rows)));
-    View<double> numbers = const_view_of(frame_.numbers).middle_rows(block.first, block.rows);
-    numbers.row_stride = block.step;
-    const StoredColumns<double> inputs(numbers, "the formula's numbers");
+    const StoredColumns<double> inputs = inputs_at(block);
     for (Index top = 0; top < block.rows; top += run) {
       const Index count = std::min(run, block.rows - top);
       Matrix<double> carriers;

@@ -87,6 +87,21 @@ struct Specification {
   }
   Category* category(Index variable) { return std::get_if<Category>(&at(variables, variable)); }
 
+  /// Null for any other variable.
+  const Smooth* smooth(Index variable) const {
+    return std::get_if<Smooth>(std::get_if<Basis>(&at(variables, variable)));
+  }
+  /// Null if it has none.
+  const Smooth* smooth_in(const FormulaTerm& term) const {
+    const auto found = std::ranges::find_if(
+        term, [this](Factor factor) { return smooth(factor.variable) != nullptr; });
+    return found == term.end() ? nullptr : smooth(found->variable);
+  }
+  bool has_smooths() const {
+    return std::ranges::any_of(
+        terms, [this](const FormulaTerm& term) { return smooth_in(term) != nullptr; });
+  }
+
   InputNames input_names() const {
     InputNames names;
     for (const NumberInput& input : inputs) names.push_back(label_of(input.expression));

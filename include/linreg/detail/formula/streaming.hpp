@@ -159,7 +159,7 @@ class FormulaStream {
   bool needs_all_rows() const {
     const bool imputes =
         specification_.options().missing == Missing::impute && !specification_.inputs.empty();
-    return imputes || has<NaturalSpline>();
+    return imputes || has<NaturalSpline>() || has<Smooth>();
   }
 
   /// The first that has rows, if any has.

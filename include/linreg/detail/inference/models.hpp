@@ -1,4 +1,4 @@
-// What the statistics need of a model, whether it is linear, a polynomial or a pipeline.
+// What the statistics need of a model, whether it is linear, a curve or a pipeline.
 #pragma once
 
 #include <algorithm>
@@ -13,6 +13,7 @@
 #include "linreg/detail/data/with_dataset.hpp"
 #include "linreg/preprocessing/pipeline.hpp"
 #include "linreg/solvers/polynomial_model.hpp"
+#include "linreg/solvers/smooth.hpp"
 
 namespace linreg::detail {
 
@@ -27,6 +28,11 @@ const LinearModel<Work<Scalar>>& least_squares_of(const PolynomialModel<Scalar>&
 template <std::floating_point Scalar>
 const LinearModel<Scalar>& least_squares_of(const Pipeline<LinearModel<Scalar>>& pipeline) {
   return pipeline.model();
+}
+
+template <std::floating_point Scalar>
+const auto& least_squares_of(const SmoothModel<Scalar>& curve) {
+  return Access::state(curve).in_basis;
 }
 
 /// Calls `use(columns)` with the columns that the model is linear in, at the caller's rows.
@@ -48,6 +54,14 @@ auto with_design(const Pipeline<LinearModel<Scalar>>& pipeline, const View<Eleme
                  const Columns* weights, const auto& use) {
   const Matrix<Element> features = pipeline.features().transform(map_of(x));
   return with_design(pipeline.model(), view_of(features), weights, use);
+}
+
+template <std::floating_point Scalar, class Element>
+auto with_design(const SmoothModel<Scalar>& curve, const View<Element>& x,
+                 const Columns* /*weights*/, const auto& use) {
+  check_columns(x.cols, "x", 1);
+  return use(SmoothColumns<Always<double, Scalar>>(StoredColumns<Element>(x, "x"),
+                                                   Access::state(curve).basis));
 }
 
 /// False at an x between the too few points of a polynomial, where the curve could be anything.
@@ -105,6 +119,30 @@ Parameters parameters_of(const Pipeline<LinearModel<Scalar>>& pipeline, const Na
                        names.empty() ? Names(pipeline.features().names()) : names);
 }
 
+template <std::floating_point Scalar>
+Parameters parameters_of(const SmoothModel<Scalar>& curve, const Names& names) {
+  const Smooth& basis = Access::state(curve).basis;
+  const InputNames input = names.empty() ? just_x() : names_for(1, names);
+  std::vector<std::string> columns;
+  for (Index k = 0; k < basis.width(); ++k) columns.push_back(basis.name(k, input));
+  return parameters_of(Access::state(curve).in_basis, columns);
+}
+
+/// With smooth terms, the effective number.
+inline double count_parameters(const Design& design, Index rank) {
+  if (design.smoothing != nullptr) return design.smoothing->effective_df;
+  if (design.absorbs()) return static_cast<double>(rank + design.structure->absorbed());
+  return static_cast<double>(rank + (design.intercept ? 1 : 0));
+}
+
+/// For statistics that hold only without a penalty.
+inline void check_unpenalized(const Design& design) {
+  if (design.smoothing != nullptr)
+    fail(
+        "this statistic is only for fits without smooth terms; use spline(x, count) in their "
+        "place");
+}
+
 /// The sizes and sums of a fit, and what follows from them alone.
 struct FitScale {
   double rows;
@@ -115,11 +153,7 @@ struct FitScale {
   template <std::floating_point Scalar>
   explicit FitScale(const LinearModel<Scalar>& model)
       : rows(design_of(model).weights.rows),
-        parameters(
-            static_cast<double>(model.report().rank + (design_of(model).absorbs()
-                                                           ? design_of(model).structure->absorbed()
-                                                       : design_of(model).intercept ? 1
-                                                                                    : 0))),
+        parameters(count_parameters(design_of(model), model.report().rank)),
         residual_df(design_of(model).decayed ? not_a_number : rows - parameters),
         residual_sd(!design_of(model).decayed && rows > parameters
                         ? variation_of(model).residual / std::sqrt(rows - parameters)
@@ -170,6 +204,7 @@ struct ResidualTally {
 inline void check_training_rows(const Design& design, Index rows) {
   if (design.structure != nullptr)
     fail("this statistic is only for fits without absorbed effects or instruments");
+  check_unpenalized(design);
   if (design.decayed) fail("these statistics do not exist for moments that have decayed");
   if (design.root.size() == 0)
     fail("these statistics need unique coefficients, which a minimum-norm fit lacks");

@@ -33,6 +33,19 @@ inline void describe_structure(Summary& s, const Structure& structure, bool has_
   s.sargan = structure.sargan;
 }
 
+inline void describe_smooths(Summary& s, const Smoothing& smoothing, bool has_intercept) {
+  constexpr double nearly_all = 0.9;
+  constexpr Index few_columns = 10;  // which a column with few values may well use up
+  for (SmoothTerm term : smoothing.terms) {
+    if (term.columns > few_columns &&
+        term.effective_df > nearly_all * static_cast<double>(term.columns))
+      s.notes.push_back(
+          concat(term.name, " uses nearly all of its columns; more knots may fit better."));
+    term.first += has_intercept ? 1 : 0;
+    s.smooths.push_back(std::move(term));
+  }
+}
+
 /// Fills in all but what depends on the kind of standard errors.
 template <std::floating_point Scalar>
 Summary describe_fit(const LinearModel<Scalar>& model, const Parameters& parameters, double level,
@@ -70,6 +83,7 @@ Summary describe_fit(const LinearModel<Scalar>& model, const Parameters& paramet
       design.structure == nullptr ? std::hypot(residual, explained) : design.structure->total;
   if (design.structure != nullptr)
     describe_structure(s, *design.structure, design.intercept, residual);
+  if (design.smoothing != nullptr) describe_smooths(s, *design.smoothing, design.intercept);
   if (total > 0) {
     s.r_squared = design.structure == nullptr ? (explained / total) * (explained / total)
                                               : 1 - (residual / total) * (residual / total);
@@ -164,12 +178,13 @@ template <class Model>
 Summary classical_summary(const Model& model, const std::same_as<SummaryOptions> auto& options,
                           bool known_variance) {
   const auto& fit = least_squares_of(model);
+  if (known_variance) check_unpenalized(design_of(fit));
   const Parameters parameters = parameters_of(model, options.names);
   Summary s = describe_fit(fit, parameters, options.level, known_variance);
-  s.errors = known_variance ? "from known variances" : "classical";
+  s.errors = known_variance ? "from known variances" : s.smooths.empty() ? "classical" : "Bayesian";
   const double sigma = known_variance && !design_of(fit).decayed ? 1 : s.residual_sd;
   const double explained = variation_of(fit).explained;
-  if (s.model_df > 0 && !is_nan(sigma) && (sigma > 0 || explained > 0)) {
+  if (s.model_df > 0 && s.smooths.empty() && !is_nan(sigma) && (sigma > 0 || explained > 0)) {
     s.f_statistic = sigma == 0 ? infinity : (explained / sigma) * (explained / sigma) / s.model_df;
   }
   const UnitRoot<double> root(parameters.root);
@@ -185,6 +200,8 @@ template <std::floating_point Smaller, std::floating_point Larger>
 FTest compare_fits(const LinearModel<Smaller>& null, const LinearModel<Larger>& full) {
   if (design_of(null).is_instrumented() || design_of(full).is_instrumented())
     fail("fits with instruments cannot be compared by their residuals; use wald_test");
+  check_unpenalized(design_of(null));
+  check_unpenalized(design_of(full));
   const FitScale null_scale(null);
   const FitScale scale(full);
   if (null_scale.rows != scale.rows)

@@ -1,6 +1,8 @@
 // How a `Summary` prints.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <concepts>
 #include <string>
 #include <vector>
@@ -23,6 +25,10 @@ std::string tests_table(const Statistics& s, bool known_variance) {
                          number_text(50 - 50 * s.level, 6) + " %",
                          number_text(50 + 50 * s.level, 6) + " %"}};
   for (Index j = 0; j < s.estimates.size(); ++j) {
+    const auto holds_it = [j](const auto& term) {
+      return j >= term.first && j < term.first + term.columns;
+    };
+    if (std::ranges::any_of(s.smooths, holds_it)) continue;
     rows.push_back({s.names[static_cast<std::size_t>(j)], statistic_text(s.estimates(j)),
                     statistic_text(s.standard_errors(j)), statistic_text(s.t_values(j), 4),
                     !is_nan(s.p_values(j)) && s.p_values(j) < least_printed
@@ -31,6 +37,14 @@ std::string tests_table(const Statistics& s, bool known_variance) {
                     statistic_text(s.lower(j)), statistic_text(s.upper(j))});
   }
   return text_table(rows);
+}
+
+template <std::same_as<Summary> Statistics>
+std::string smooths_table(const Statistics& s) {
+  std::vector<Always<std::vector<std::string>, Statistics>> rows{{"", "Effective df", "Columns"}};
+  for (const auto& term : s.smooths)
+    rows.push_back({term.name, statistic_text(term.effective_df, 4), concat(term.columns)});
+  return s.smooths.empty() ? "" : "\n" + text_table(rows);
 }
 
 template <std::same_as<Summary> Statistics>
@@ -55,8 +69,10 @@ std::string structure_text(const Statistics& s) {
 template <std::same_as<Summary> Statistics>
 std::string summary_text(const Statistics& s) {
   const bool known_variance = !is_nan(s.chi_squared);
-  const auto count = [](double value) { return statistic_text(value, 15); };
-  std::string text = tests_table(s, known_variance);
+  const auto count = [](double value) {
+    return statistic_text(value, value == std::floor(value) ? 15 : 7);
+  };
+  std::string text = tests_table(s, known_variance) + smooths_table(s);
   const std::string left_out =
       s.rows_left_out == 0 ? "" : concat(" (", s.rows_left_out, " left out for missing values)");
   text += concat("\nRows: ", s.rows, left_out, ", standard errors: ", s.errors,
@@ -67,7 +83,7 @@ std::string summary_text(const Statistics& s) {
   if (known_variance) {
     text += concat("Chi-squared: ", statistic_text(s.chi_squared),
                    ", p-value: ", statistic_text(s.chi_squared_p_value, 3), "\n");
-  } else {
+  } else if (s.smooths.empty()) {
     text += concat("F statistic: ", statistic_text(s.f_statistic), " on ", count(s.model_df),
                    " and ", count(s.test_df),
                    " degrees of freedom, p-value: ", statistic_text(s.f_p_value, 3), "\n");

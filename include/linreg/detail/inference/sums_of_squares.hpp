@@ -30,6 +30,7 @@ class FitCoordinates {
     const Design& design = design_of(model);
     if (design.is_instrumented() || design.root.size() == 0)
       fail("a fit with instruments or of minimum norm has no table of sums of squares");
+    check_unpenalized(design);
     const std::vector<Index>& dropped = model.report().dropped;
     if (design.aliases.cols() != std::ssize(dropped))
       fail("this model was saved without what its dropped columns repeat; fit it again");

@@ -1,4 +1,4 @@
-// The saved form of polynomials and local fits. docs/files.md describes it.
+// The saved form of polynomials, local fits and smooths. docs/files.md describes it.
 #pragma once
 
 #include <algorithm>
@@ -9,9 +9,11 @@
 #include <utility>
 #include <vector>
 
+#include "linreg/detail/json/bases.hpp"
 #include "linreg/detail/json/linear.hpp"
 #include "linreg/solvers/local.hpp"
 #include "linreg/solvers/polynomial_model.hpp"
+#include "linreg/solvers/smooth.hpp"
 
 namespace linreg::detail {
 
@@ -73,6 +75,25 @@ struct Codec<LocalModel<Scalar>> {
     const Index neighbours = node["neighbours"].integer(1, std::ssize(points));
     return Access::make<LocalModel<Scalar>>(
         LocalCurve{std::move(points), neighbours, node["level"].number()});
+  }
+};
+
+template <std::floating_point Scalar>
+struct Codec<SmoothModel<Scalar>> {
+  using Double = Always<double, Scalar>;
+  static std::string kind() { return kind_with<Scalar>("SmoothModel"); }
+  static Json write(const SmoothModel<Scalar>& curve) {
+    return {{"basis", write_fields(Access::state(curve).basis)},
+            {"in_basis", Codec<LinearModel<Double>>::write(Access::state(curve).in_basis)}};
+  }
+  static SmoothModel<Scalar> read(const Node& node) {
+    Smooth basis = read_smooth(node["basis"], just_x());
+    LinearModel<Double> in_basis = Codec<LinearModel<Double>>::read(node["in_basis"]);
+    node["in_basis"].require(basis.axes.size() == 1 && in_basis.columns() == basis.width() &&
+                                 design_of(in_basis).smoothing != nullptr,
+                             "a smooth fit in that basis");
+    return Access::make<SmoothModel<Scalar>>(
+        SmoothingSpline<Double>(std::move(basis), std::move(in_basis)));
   }
 };
 

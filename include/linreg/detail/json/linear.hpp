@@ -108,6 +108,28 @@ inline std::shared_ptr<const Structure> read_structure(const Node& node, Index c
   return std::make_shared<const Structure>(std::move(structure));
 }
 
+inline Json write_smoothing(const Design& design) {
+  Json json{{"effective_df", design.smoothing->effective_df},
+            {"relations", design.aliases.cols()},
+            {"terms", Json::array()}};
+  for (const SmoothTerm& term : design.smoothing->terms)
+    json["terms"].push_back({{"name", term.name},
+                             {"first", term.first},
+                             {"columns", term.columns},
+                             {"effective_df", term.effective_df}});
+  return json;
+}
+inline std::shared_ptr<const Smoothing> read_smoothing(const Node& node, Index columns) {
+  const auto read_term = [=](const Node& term) {
+    const Index first = term["first"].integer(0, columns - 1);
+    return SmoothTerm{term["name"].text(), first, term["columns"].integer(1, columns - first),
+                      term["effective_df"].magnitude()};
+  };
+  Smoothing smoothing{node["terms"].list(read_term), node["effective_df"].magnitude()};
+  node["terms"].require(!smoothing.terms.empty(), "a list of at least one");
+  return std::make_shared<const Smoothing>(std::move(smoothing));
+}
+
 inline Json write_design(const FitReport& report, const Design& design) {
   Json json{{"rank", report.rank},
             {"dropped", report.dropped},
@@ -122,6 +144,7 @@ inline Json write_design(const FitReport& report, const Design& design) {
             {"decayed", design.decayed},
             {"inverse_root", write_matrix(design.root)}};
   if (design.structure != nullptr) json["structure"] = write_structure(*design.structure);
+  if (design.smoothing != nullptr) json["smoothing"] = write_smoothing(design);
   if (design.aliases.size() > 0) json["aliases"] = write_matrix(design.aliases);
   return json;
 }
@@ -138,16 +161,21 @@ inline FitReport read_report(const Node& node, Index columns) {
 inline Design read_design(const Node& node, Index columns) {
   const std::optional<Node> aliases = node.find("aliases");
   const std::optional<Node> structure = node.find("structure");
-  return {
-      node["inverse_root"].matrix(columns + 2, node["minimum_norm"].flag() ? 0 : columns + 1),
-      aliases ? aliases->matrix(columns + 2, columns - node["rank"].integer()) : Matrix<double>(),
-      {static_cast<double>(node["rows"].integer(std::max<Index>(node["rank"].integer(), 1))),
-       node["log_weights"].number()},
-      node["has_intercept"].flag(),
-      node["centred"].flag(),
-      node["weighted"].flag(),
-      node["decayed"].flag(),
-      structure ? read_structure(*structure, columns) : nullptr};
+  const std::optional<Node> smoothing = node.find("smoothing");
+  // A smooth may have more columns than there are rows, and relations that drop none of them.
+  const Index rank = node["rank"].integer();
+  const Index least_rows = smoothing ? 1 : std::max<Index>(rank, 1);
+  const Index relations =
+      smoothing ? (*smoothing)["relations"].integer(0, columns) : columns - rank;
+  return {node["inverse_root"].matrix(columns + 2, node["minimum_norm"].flag() ? 0 : columns + 1),
+          aliases ? aliases->matrix(columns + 2, relations) : Matrix<double>(),
+          {static_cast<double>(node["rows"].integer(least_rows)), node["log_weights"].number()},
+          node["has_intercept"].flag(),
+          node["centred"].flag(),
+          node["weighted"].flag(),
+          node["decayed"].flag(),
+          structure ? read_structure(*structure, columns) : nullptr,
+          smoothing ? read_smoothing(*smoothing, columns) : nullptr};
 }
 
 template <std::floating_point Scalar>

@@ -4,11 +4,13 @@
 #include <concepts>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "linreg/core/penalized_model.hpp"
 #include "linreg/detail/json/linear.hpp"
 #include "linreg/solvers/huber.hpp"
 #include "linreg/solvers/iterative.hpp"
+#include "linreg/solvers/quantile.hpp"
 
 namespace linreg::detail {
 
@@ -70,6 +72,26 @@ struct Codec<IterativeModel<Scalar>> {
   static IterativeModel<Scalar> read(const Node& node) {
     return {Codec<LinearFunction<Scalar>>::read(node), node["iterations"].integer(),
             node["converged"].flag()};
+  }
+};
+
+template <std::floating_point Scalar>
+struct Codec<QuantileModel<Scalar>> {
+  using Plane = Codec<LinearFunction<Scalar>>;
+  static std::string kind() { return kind_with<Scalar>("QuantileModel"); }
+  static Json write(const QuantileModel<Scalar>& model) {
+    Json json{{"quantiles", model.quantiles()}, {"planes", Json::array()}};
+    for (const LinearFunction<Scalar>& plane : model.planes())
+      json["planes"].push_back(Plane::write(plane));
+    return json;
+  }
+  static QuantileModel<Scalar> read(const Node& node) {
+    const std::vector<double> quantiles = node["quantiles"].numbers();
+    node["quantiles"].require(!quantiles.empty(), "a list of at least one");
+    const auto planes = node["planes"].list(Plane::read, std::ssize(quantiles));
+    for (const LinearFunction<Scalar>& plane : planes)
+      node["planes"].require(plane.columns() == planes[0].columns(), "of one width");
+    return Access::make<QuantileModel<Scalar>>(quantiles, planes);
   }
 };
 

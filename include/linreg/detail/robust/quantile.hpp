@@ -7,6 +7,8 @@
 #include <cmath>
 #include <concepts>
 #include <limits>
+#include <numeric>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -155,9 +157,10 @@ class QuantileProblem {
 /// Past this ratio of weights, light rows are lost in a basis that is orthonormal under them.
 inline constexpr double most_even_weights = 1e6;
 
+/// The fits share their basis.
 template <Deferred Double = double>
-Affine<Double> solve_quantile(const Dataset& data, double tau, bool intercept,
-                              Execution execution) {
+std::vector<Affine<Double>> solve_quantiles(const Dataset& data, std::span<const double> taus,
+                                            bool intercept, Execution execution) {
   // Rows of weight zero stay in place as rows of zeros, which have no effect.
   Vector<Double> weights = relative_weights<Double>(data.weights, data.rows);
   const double lightest = (weights.array() > 0).select(weights, 1).minCoeff();
@@ -204,15 +207,18 @@ Affine<Double> solve_quantile(const Dataset& data, double tau, bool intercept,
                   });
                 });
 
-  Vector<Double> gamma = Vector<Double>::Zero(q.cols());
-  if (!kept.empty() && !y.isZero(0))
-    gamma = QuantileProblem<Double>(q, y, weights, tau, lopsided, execution).solve() / unit;
-  if (squares.design.centred) gamma(0) += function.at_centre / map(0, 0);
-  const Vector<Double> parameters = map * gamma;
-  function.at_centre = parameters(0);
-  function.slopes() = parameters.segment(1, p);
-  function.intercept = intercept ? parameters(p + 1) : 0;
-  return function;
+  std::vector<Affine<Double>> fits(taus.size(), function);
+  for (auto tau = taus.begin(); Affine<Double> & fit : fits) {
+    Vector<Double> gamma = Vector<Double>::Zero(q.cols());
+    if (!kept.empty() && !y.isZero(0))
+      gamma = QuantileProblem<Double>(q, y, weights, *tau++, lopsided, execution).solve() / unit;
+    if (squares.design.centred) gamma(0) += function.at_centre / map(0, 0);
+    const Vector<Double> parameters = map * gamma;
+    fit.at_centre = parameters(0);
+    fit.slopes() = parameters.segment(1, p);
+    fit.intercept = intercept ? parameters(p + 1) : 0;
+  }
+  return fits;
 }
 
 /// The columns that `fit`'s rule would keep, found a few at a time, so that wide data needs only
@@ -237,21 +243,42 @@ inline std::vector<Index> independent_columns(const Dataset& data, bool intercep
 }
 
 template <std::floating_point Scalar, Deferred Double = double>
-LinearFunction<Scalar> quantile_of_rows(const Dataset& data, double tau, bool intercept,
-                                        Execution execution) {
-  check_fraction(tau, "the quantile");
-
-  if (data.predictors <= data.rows)
-    return function_from<Scalar>(solve_quantile<Double>(data, tau, intercept, execution));
+std::vector<LinearFunction<Scalar>> quantiles_of_rows(const Dataset& data,
+                                                      std::span<const double> taus, bool intercept,
+                                                      Execution execution) {
+  if (taus.empty()) fail("there are no quantiles to fit");
+  for (const double tau : taus) check_fraction(tau, "the quantile");
+  std::vector<LinearFunction<Scalar>> functions;
+  if (data.predictors <= data.rows) {
+    for (const Affine<Double>& fit : solve_quantiles<Double>(data, taus, intercept, execution))
+      functions.push_back(function_from<Scalar>(fit));
+    return functions;
+  }
 
   check_values(data);  // here, where columns still have the caller's numbers
   const std::vector<Index> kept = independent_columns(data, intercept, execution);
-  const Affine<Double> found = solve_quantile<Double>(
-      {SelectedColumns(data.x, kept), data.y, data.weights}, tau, intercept, execution);
-  Affine<Double> function{found.intercept, found.at_centre,
-                          Matrix<Double>::Zero(data.predictors, 2)};
-  function.terms(kept, Eigen::seqN(0, 2)) = found.terms;
-  return function_from<Scalar>(function);
+  for (const Affine<Double>& fit : solve_quantiles<Double>(
+           {SelectedColumns(data.x, kept), data.y, data.weights}, taus, intercept, execution)) {
+    Affine<Double> function{fit.intercept, fit.at_centre, Matrix<Double>::Zero(data.predictors, 2)};
+    function.terms(kept, Eigen::seqN(0, 2)) = fit.terms;
+    functions.push_back(function_from<Scalar>(function));
+  }
+  return functions;
+}
+
+/// Sorts each row's predictions into the order of their quantiles.
+template <std::floating_point Scalar>
+void rearrange(Matrix<Scalar>& predictions, const std::vector<double>& taus) {
+  std::vector<Index> rising(taus.size());
+  std::iota(rising.begin(), rising.end(), 0);
+  std::ranges::sort(rising, {}, [&](Index k) { return at(taus, k); });
+  for (Index i = 0; i < predictions.rows(); ++i) {
+    const auto value = [&](std::size_t rank) -> Scalar& { return predictions(i, rising[rank]); };
+    for (std::size_t next = 1; next < rising.size(); ++next) {
+      for (std::size_t rank = next; rank > 0 && value(rank) < value(rank - 1); --rank)
+        std::swap(value(rank), value(rank - 1));
+    }
+  }
 }
 
 }  // namespace linreg::detail
