@@ -1,5 +1,5 @@
 // Demand levels off on the hottest days, so a parabola fits it better than a line. A high degree
-// fits the training days better still, and predicts new ones far worse.
+// fits the training days better still, and predicts new ones far worse. A smooth needs no degree.
 #include <linreg/io/table.hpp>
 #include <linreg/linreg.hpp>
 
@@ -56,7 +56,17 @@ int main(int argc, char** argv) {
                                 .set("key opaque")
                                 .line(grid, wild.predict(grid).cwiseMax(-1).cwiseMin(8), "Fit"));
 
-    heading("The error on held-out days does not");
+    heading("A smooth chooses its own flexibility");
+    const auto smooth = linreg::fit_smooth(x, y);
+    const auto band = linreg::confidence_interval(smooth, coarse);
+    show("effective degrees of freedom", text(smooth.effective_df(), 3));
+    show("residual sum of squares", text((smooth.predict(x) - y).squaredNorm()));
+    gallery.draw("smooth", days("A smooth follows the trend, and not the noise")
+                               .band(coarse, band.lower, band.upper, "95% band")
+                               .line(coarse, band.fitted, "Smooth")
+                               .line(coarse, parabola.predict(coarse), "Degree 2"));
+
+    heading("On held-out days, high degrees do worse");
     constexpr int highest = 25;
     const linreg::DegreeSelection selection = linreg::select_degree(x, y, highest);
     const VectorXd training = VectorXd::NullaryExpr(highest + 1, [&](linreg::Index k) {
@@ -64,6 +74,14 @@ int main(int argc, char** argv) {
     });
     show("best degree by leave-one-out", std::to_string(selection.degree));
     show("its mean squared error", text(selection.errors(selection.degree)));
+    const auto smooth_of = [](const VectorXd& highs, const VectorXd& loads) {
+      return linreg::fit_smooth(highs, loads);
+    };
+    const double smooth_error =
+        linreg::cross_validate(
+            x, y, linreg::k_fold(x.size(), std::min<linreg::Index>(x.size(), 100)), smooth_of)
+            .rmse;
+    show("the smooth's", text(smooth_error * smooth_error));
     const VectorXd degrees = VectorXd::LinSpaced(highest + 1, 0, highest);
     gallery.draw("degree_errors",
                  example::Plot("Training error misleads", "Degree", "Mean squared error (GW²)")

@@ -25,11 +25,12 @@ tutorials() {
   prints '4.25 GW \(95% interval 3.23 to 5.27' peak_demand
   grep -q 'Instruction set: ' out.txt
   prints 'degree used +79' polynomial_demand --degree 193
+  within 'effective degrees of freedom' 2 6
   prints 'Degree 3, RMSE 5\.' cubic_fit
   prints 'RMSE with it +0\.5' regularization
   prints '100000 simulated meters' meter_response
   within 'clearly cools' 0.39 0.41
-  [ "$(grep -l '</svg>' pictures/*.svg | wc -l)" = 15 ]
+  [ "$(grep -l '</svg>' pictures/*.svg | wc -l)" = 16 ]
   prints 'gnuplot is not installed' env PATH=/nowhere "$(command -v peak_demand)"
   grep -q '4.25 GW' out.txt
   refuses 'no such file' peak_demand nowhere
@@ -99,7 +100,7 @@ tables() {
 forecast() {
   local data=$source/data/daily_demand.csv
   prints 'Forecast for 2026-01-01 at a high of 30' demand_forecast --temperature 30
-  within 'inside the 95%' 92 97
+  within 'inside the 95%' 93 97
   tail -n +3 out.txt > sorted.txt
   { echo 'when,high,MW'; tail -n +3 "$data" | sort -t, -k2; } > shuffled.csv
   refuses 'name it with --date-column' demand_forecast shuffled.csv
@@ -117,6 +118,63 @@ forecast() {
   prints 'Dropped 1 rows' demand_forecast coded.csv --missing=-99,9 --drop-missing
   head -n 500 "$data" > short.csv
   refuses 'full calendar year' demand_forecast short.csv
+
+  # Megawatts, and a load that falls by a fifth on the 10th of each month.
+  awk -F, 'NR == 2; NR > 2 { print $1 "," $2 "," 40000 * $3 * ($1 ~ /-10$/ ? 0.8 : 1) }' "$data" > nation.csv
+  prints 'RMSE of the model +[3-9],[0-9]{3}$' demand_forecast nation.csv
+  { grep -o '^.*-10,' nation.csv | tr -d ,; echo 2026-01-01; } > holidays.csv
+  prints 'RMSE of the model +[12],[0-9]{3}$' demand_forecast nation.csv --holidays holidays.csv --output daily.csv
+  grep -q '2026-01-01, a holiday,' out.txt
+  [ "$(wc -l < daily.csv)" = 367 ]
+  awk -F, 'NR == 1 { print $0 ",Holiday" } NR > 1 { print $0 "," ($1 ~ /-10$/ ? "Feast" : "") }' nation.csv > marked.csv
+  demand_forecast marked.csv --output marked_daily.csv > /dev/null
+  cmp <(head -n 365 daily.csv) <(head -n 365 marked_daily.csv)
+  refuses 'would overwrite' demand_forecast nation.csv --output ./nation.csv
+}
+
+# hours FORMAT: the time in Berlin, temperature and load of each hour from 2023 to 25 October 2025,
+# less a few days. The clocks go back on the day after.
+hours() {
+  seq 1672527600 3600 1761426000 | sed 's/^/@/' > instants.txt
+  paste -d, <(TZ=CET-1CEST,M3.5.0,M10.5.0/3 date -f instants.txt +%H,%u) <(TZ=${2:-CET-1CEST,M3.5.0,M10.5.0/3} date -f instants.txt "+$1") \
+    <(TZ=CET-1CEST,M3.5.0,M10.5.0/3 date -f instants.txt +%F) |
+    awk -F, -v OFS=, -v dates="${2:-}" '{
+      seed = (seed * 16807 + 1) % 2147483647; noise = seed / 2147483647 - 0.5; weather = 0.99 * weather + noise
+      air = 12 - 10 * cos(NR / 1395) - 4 * cos($1 / 3.82) + weather; seed = (seed * 16807 + 1) % 2147483647
+      load = (900 + (air - 16) ^ 2) * (1 + 0.4 * exp(-($1 - 18) ^ 2 / 4)) * ($2 > 5 ? 0.85 : 1) * (1 + 0.04 * (seed / 2147483647 - 0.5))
+      if (NR < 12000 || NR > 12100) print $3 (NF > 4 ? "," $4 : "") (dates ? "," $NF : ""), air, load }'
+}
+
+hourly() {
+  { echo time,temperature,load; hours %FT%H:%M%:z; } > offsets.csv
+  printf 'time,temperature\n' > weather.csv
+  for hour in 00 03 06 09 12 15 18 21; do echo "2025-10-26T$hour:00+0$((10#$hour < 3 ? 2 : 1)):00,5"; done >> weather.csv
+  prints 'peak +[0-9,]+ at 18:00' demand_forecast offsets.csv --temperatures weather.csv --output offsets_out.csv
+  within 'MAPE of the model' 0.9 1.3
+  within 'inside the 95%' 93 97
+  [ "$(grep -c '^2025-10-26' offsets_out.csv)" = 25 ]
+  [ "$(grep -c '^2024-03-31' offsets_out.csv)" = 23 ]
+
+  { echo time,date,temperature,load; hours %FT%H:%MZ UTC; } > utc.csv
+  demand_forecast utc.csv --temperatures weather.csv --output utc_out.csv > /dev/null
+  cmp offsets_out.csv utc_out.csv
+  { echo time,temperature,load; hours '%F %H:%M'; } > local.csv
+  { echo date,hour,temperature,load; hours %F,%H; } > split.csv
+  for name in local split; do
+    prints 'at 18:00' demand_forecast $name.csv --output ${name}_out.csv
+    within 'MAPE of the model' 0.9 1.3
+  done
+  cmp local_out.csv split_out.csv
+
+  # A forecast rests on no load that is less than a day old.
+  awk -F, -v OFS=, '$1 >= "2024-07-01T06" { $3 *= NR > 1 ? 2 : 1 } NR == 1 { $3 = "load" } 1' OFMT=%.9g offsets.csv > doubled.csv
+  demand_forecast doubled.csv --output doubled_out.csv > /dev/null
+  until_then() { sed '/^2024-07-02T06/,$d' "$1" | cut -d, -f1-5; }
+  cmp <(until_then offsets_out.csv) <(until_then doubled_out.csv)
+
+  refuses 'must cover 2025-10-26' demand_forecast offsets.csv --temperatures <(head -n 5 weather.csv)
+  refuses '2023-01-01 at 12:00 is on both line 14 and' demand_forecast <(cat offsets.csv; sed -n 14p offsets.csv)
+  refuses 'not a whole number of steps' demand_forecast <(sed '14s/12:00/12:20/' offsets.csv)
 }
 
 distributed() {
@@ -128,9 +186,12 @@ originals() {
   prints '27.897655, 26.674681' peak_demand "$reference/peak-demand"
   prints 'degree 73 +2.41038604553' polynomial_demand "$reference/peak-demand"
   prints 'days of 2017' demand_forecast "$reference/demand/temp_demand.csv"
-  within 'RMSE of the model' 0 0.075
-  within 'inside the 95%' 92 97
+  within 'RMSE of the model' 0 0.066
+  within 'inside the 95%' 93 97
   within 'under the 90th' 85 95
+  prints 'days of 2014' demand_forecast "$reference/demand/vic_elec.csv"
+  within 'MAPE of the model' 0 2.6
+  within 'inside the 95%' 93 97
 
   # Hong's model, saved by one run and used by another on one week with its columns reversed.
   local load=$reference/demand/vic_elec.csv

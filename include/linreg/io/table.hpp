@@ -64,7 +64,7 @@ class Table {
   /// How many rows `drop_missing` left out.
   Index dropped_rows() const { return state_.dropped_rows(); }
   /// The line of the file, from 1, on which a row starts. Without a file, its place, from 0, in the
-  /// columns that were given.
+  /// columns that were given. It counts the lines before the row, so ask only for an error message.
   Index line(Integer row) const { return state_.line(row); }
   /// Where a column is. An exact name goes before one in another case.
   Index position(const ColumnKey& key) const { return state_.lookup().position(key); }
