@@ -16,7 +16,7 @@ target_link_libraries(native_peers PRIVATE linreg::linreg ${OPENBLAS} ${GSL})
 add_executable(bench main.cpp fit.cpp)
 if(NOT LINREG_BENCH_AVX2)
   target_sources(bench PRIVATE survey.cpp textbook.cpp models.cpp costs.cpp scale.cpp sparse.cpp formulas.cpp
-    small.cpp effects.cpp compile.cpp accuracy.cpp)
+    smooths.cpp small.cpp effects.cpp compile.cpp accuracy.cpp)
 endif()
 get_target_property(eigen_include Eigen3::Eigen INTERFACE_INCLUDE_DIRECTORIES)
 target_compile_definitions(bench PRIVATE LINREG_COMPILER="${CMAKE_CXX_COMPILER}" LINREG_EIGEN_DIR="${eigen_include}")

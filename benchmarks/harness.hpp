@@ -201,6 +201,7 @@ void compile_section();
 void scale_section();
 void sparse_section();
 void formulas_section();
+void smooths_section();
 void small_section();
 void effects_section();
 void files_section();

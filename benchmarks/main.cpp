@@ -20,6 +20,7 @@ int main(int argc, char** argv) {
       {"scale", bench::scale_section},
       {"sparse", bench::sparse_section},
       {"formulas", bench::formulas_section},
+      {"smooths", bench::smooths_section},
       {"small", bench::small_section},
       {"effects", bench::effects_section},
       {"files", bench::files_section},

@@ -1,5 +1,5 @@
 # The peers in R. Answers the requests of peers.hpp, one line each.
-suppressWarnings(suppressMessages({library(glmnet); library(quantreg); library(data.table); library(fixest)}))
+suppressWarnings(suppressMessages({library(glmnet); library(quantreg); library(data.table); library(fixest); library(mgcv)}))
 data <- new.env()
 
 # Each returns the call to time.
@@ -29,6 +29,15 @@ peers <- list(
     formula <- as.formula(paste("y ~", paste0("X", seq_len(ncol(X)), collapse = "+"), "|", paste(names(ids), collapse = "+")))
     setFixest_nthreads(0)
     function() unlist(feols(formula, table, cluster = ~f1, notes = FALSE, warn = FALSE)$coeftable[, 1:2])
+  },
+  smooths = function(X, y, basis, predict = NULL) {
+    table_of <- function(X) data.frame(X[, 1:4], g = factor(X[, 5]))
+    table <- cbind(table_of(X), y)
+    formula <- as.formula(paste("y ~ g +", paste0("s(X", 1:4, ", k = 20, bs = '", basis, "')", collapse = "+")))
+    function() {
+      model <- bam(formula, data = table, discrete = TRUE, nthreads = parallel::detectCores())
+      if (is.null(predict)) model$sig2 else stats::predict(model, table_of(data$held_out), discrete = FALSE)
+    }
   },
   quantile = function(X, y, tau, method) {
     A <- cbind(1, X)

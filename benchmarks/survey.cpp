@@ -28,6 +28,7 @@ Times survey(Index rows, Index cols) {
   const Column fitted = model.predict(X);
   const auto curve = fit_polynomial(x, rising, 5);
   const auto local = fit_local(x, y);
+  const auto smooth = fit_smooth(x, y);
   const StandardScaler scaler(X);
   const std::vector<Term> terms{spline(0, 5), fourier(1, 0.7, 2), hinge(2, 0.1),
                                 interaction(column(0), column(2))};
@@ -72,6 +73,8 @@ Times survey(Index rows, Index cols) {
   time("`select_degree`, up to 5", [&] { return select_degree(x, y, 5); });
   time("`fit_local`", [&] { return fit_local(x, y); });
   time("Its `predict`", [&] { return local.predict(x); });
+  time("`fit_smooth`", [&] { return fit_smooth(x, y); });
+  time("Its `predict`", [&] { return smooth.predict(x); });
   time("`fit_ridge`, one penalty", [&] { return fit_ridge(X, y, {.penalty = 0.1}); });
   time("`fit_ridge`, choosing", [&] { return fit_ridge(X, y); });
   time("`lasso_path`", [&] { return lasso_path(X, y); });
@@ -79,6 +82,7 @@ Times survey(Index rows, Index cols) {
   time("`fit_bounded`", [&] { return fit_bounded(X, y, 0, unbounded); });
   time("`fit_huber`", [&] { return fit_huber(X, y); });
   time("`fit_quantile`", [&] { return fit_quantile(X, y, 0.9); });
+  time("`fit_quantiles`, three", [&] { return fit_quantiles(X, y, {0.1, 0.5, 0.9}); });
   time("`summarize`", [&] { return summarize(model); });
   time("`summarize`, HC3", [&] { return summarize(model, X, y, HC3{}); });
   time("`summarize`, Newey-West", [&] { return summarize(model, X, y, NeweyWest{}); });
@@ -92,6 +96,8 @@ Times survey(Index rows, Index cols) {
   time("`cross_validate`", [&] {
     return cross_validate(X, y, folds, [](const auto& A, const auto& b) { return fit(A, b); });
   });
+  time("`backtest`, 5 origins",
+       [&] { return backtest(X, y, {.first_window = rows / 2, .horizon = rows / 10 + 1}); });
   time("`save`", done([&] { save(model, file); }));
   time("`load`", [&] { return load<LinearModel<Scalar>>(file); });
   return times;

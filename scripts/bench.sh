@@ -8,7 +8,7 @@ shift
 peers=${LINREG_PEERS:-$PWD/build/peers}
 need_packages "${build_packages[@]}" gnuplot-nox
 need_environment "$peers" python numpy scipy scikit-learn statsmodels polars \
-  openblas "libblas=*=*openblas" gsl r-base r-glmnet r-quantreg r-sandwich r-data.table r-fixest
+  openblas "libblas=*=*openblas" gsl r-base r-glmnet r-quantreg r-sandwich r-data.table r-fixest r-mgcv
 need_environment "$peers-onedal" scikit-learn-intelex "scikit-learn<1.8" statsmodels polars
 need_environment "$peers-tabmat" tabmat formulaic scikit-learn statsmodels polars
 

@@ -155,6 +155,8 @@ hourly() {
   [ "$(grep -c '^2025-10-26' offsets_out.csv)" = 25 ]
   [ "$(grep -c '^2024-03-31' offsets_out.csv)" = 23 ]
 
+  prints 'at a high of 5$' demand_forecast offsets.csv --temperatures <(sed 's/+0.:00//' weather.csv)
+
   { echo time,date,temperature,load; hours %FT%H:%MZ UTC; } > utc.csv
   demand_forecast utc.csv --temperatures weather.csv --output utc_out.csv > /dev/null
   cmp offsets_out.csv utc_out.csv

@@ -208,14 +208,17 @@ class SeriesFile {
   /// Each row's instant, and its clock's offset.
   std::pair<VectorXd, VectorXd> times(double usual_offset) const {
     const VectorXd dates = table_.clock_seconds(date_);
-    if (time_ != date_ && table_.text(time_)[0].size() <= std::string("17:30:00").size())
-      return {dates + times_of_day() - VectorXd::Constant(dates.size(), usual_offset),
-              VectorXd::Constant(dates.size(), usual_offset)};
+    const VectorXd usual = VectorXd::Constant(dates.size(), usual_offset);
+    const std::string first = table_.text(time_)[0];
+    if (time_ != date_ && first.size() <= std::string("17:30:00").size())
+      return {dates + times_of_day() - usual, usual};
     const VectorXd instants = table_.seconds(time_);
-    const VectorXd written = table_.clock_seconds(time_) - instants;
-    if (!written.isZero()) return {instants, written};
-    return {instants, time_ == date_ ? VectorXd::Constant(dates.size(), usual_offset)
-                                     : offsets_within(dates, instants, usual_offset)};
+    VectorXd offsets = table_.clock_seconds(time_) - instants;
+    if (offsets.isZero() && time_ != date_) offsets = offsets_within(dates, instants, usual_offset);
+    if (!offsets.isZero()) return {instants, offsets};
+    const bool says_utc =
+        first.ends_with('Z') || first.ends_with("UTC") || first.find('+') != first.npos;
+    return {says_utc ? instants : instants - usual, usual};
   }
 
   /// From "17:30" or 17.5. Times that run up to 24 name the ends of their steps.

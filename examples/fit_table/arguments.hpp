@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <linreg/formula/language.hpp>
 #include <optional>
 #include <string>
 #include <vector>
@@ -88,10 +89,10 @@ struct Arguments {
         "new_wine.csv --model wine.json > predictions.csv");
   }
 
-  /// Whether the standard errors need a second look at the rows.
-  /// Robust errors do, and so do effects and instruments.
+  /// Robust errors need a second look at the rows, and so do effects and instruments.
   bool needs_rows() const {
-    return errors != "classical" || !clusters.empty() || formula.find('|') != std::string::npos;
+    return errors != "classical" || !clusters.empty() ||
+           (!formula.empty() && linreg::Formula(formula, {.time = time}).has_bars());
   }
 
   void check(const CLI::App& app) const {

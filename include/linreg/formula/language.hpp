@@ -52,6 +52,9 @@ class Formula {
   const std::string& text() const { return text_; }
   const FormulaOptions& options() const { return options_; }
 
+  /// Whether it has absorbed effects or instruments, which only `fit` of a whole table takes.
+  bool has_bars() const { return state_.effects || state_.endogenous; }
+
   /// Any column's name as it must be written in a formula: in backticks, if it is odd.
   static std::string quote(std::string_view name) { return detail::name_in_formula(name); }
 
