@@ -38,15 +38,17 @@ Series read_series(const Arguments& arguments) {
     std::cout << "Dropped " << file.dropped_rows() << " rows with missing values.\n";
   const Readings past = file.readings();
   Days holidays = file.holidays();
-  const linreg::TableOptions dates{.date_order = arguments.format.date_order,
-                                   .first_year = arguments.format.first_year};
+  // The other files spell their values as the series does, but have their own layouts.
+  const linreg::TableOptions& own = arguments.format;
+  const linreg::TableOptions spelling{
+      .decimal = own.decimal, .date_order = own.date_order, .first_year = own.first_year};
   if (!arguments.holidays.empty()) {
-    for (const double clock : linreg::read_table(arguments.holidays, dates).clock_seconds(0))
+    for (const double clock : linreg::read_table(arguments.holidays, spelling).clock_seconds(0))
       holidays.insert(day_of(clock));
   }
   Readings forecast;
   if (!arguments.temperatures.empty()) {
-    const linreg::Table table = linreg::read_table(arguments.temperatures, dates);
+    const linreg::Table table = linreg::read_table(arguments.temperatures, spelling);
     const SeriesFile next(table, arguments.columns.among(table), false, arguments.drop_missing);
     forecast = next.readings(past.rbegin()->second.offset);
     holidays.merge(next.holidays());
