@@ -6,7 +6,7 @@ cd "$(dirname "$0")/../include/linreg"
 
 layer_of() {
   case $1 in
-    detail/base/* | core/errors.hpp | core/types.hpp | core/fit_status.hpp | core/test_results.hpp | core/smooth_term.hpp) echo 0 ;;
+    detail/platform/* | detail/base/* | core/errors.hpp | core/types.hpp | core/fit_status.hpp | core/test_results.hpp | core/smooth_term.hpp) echo 0 ;;
     detail/math/* | detail/simd/*) echo 1 ;;
     detail/data/* | detail/kernels/*) echo 2 ;;
     detail/moments/*) echo 3 ;;

@@ -8,7 +8,7 @@
 #include <concepts>
 #include <string_view>
 
-#include "linreg/detail/simd/instruction_sets.hpp"
+#include "linreg/detail/platform/vectors.hpp"
 
 namespace linreg::detail {
 

@@ -11,7 +11,7 @@
 
 #include "linreg/detail/base/view.hpp"
 #include "linreg/detail/math/double_word.hpp"
-#include "linreg/detail/simd/instruction_sets.hpp"
+#include "linreg/detail/platform/vectors.hpp"
 
 #if defined(__clang__)
 #define LINREG_UNROLL _Pragma("unroll")

@@ -16,8 +16,8 @@
 
 #include "linreg/detail/base/fail.hpp"
 #include "linreg/detail/base/view.hpp"
+#include "linreg/detail/platform/system.hpp"
 #include "linreg/detail/simd/dispatch.hpp"
-#include "linreg/detail/simd/fork_watch.hpp"
 
 #if defined(_OPENMP)
 #include <omp.h>
