@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Keeps the layers of docs/architecture.md: a header includes only from its own layer or lower ones,
-# and what is internal stays in detail/.
+# what is internal stays in detail/, and what is not standard C++ stays in detail/platform/.
 set -euo pipefail
 cd "$(dirname "$0")/../include/linreg"
 
@@ -35,6 +35,14 @@ for header in $(find * -name '*.hpp'); do
   if [[ $header != detail/* ]] && grep -q '^namespace \(linreg::\)\?detail' "$header"; then
     complain "$header is public, but defines internals"
   fi
+  if [[ $header != detail/* ]] && grep -q '^namespace' "$header" && [ "$(grep -c '/\(hide\|restore\)_macros.hpp"' "$header")" != 2 ]; then
+    complain "$header must open with hide_macros.hpp and end with restore_macros.hpp"
+  fi
 done
+# Names with two underscores, attributes and pragmas of one compiler, intrinsics, and C's headers.
+extension='\b__\w|\bgnu::|\b(clang|msvc)::|_Pragma|\basm\b|\b_mm[0-9]*_|\b_(WIN32|MSC_VER)|^# *pragma +[^o ]|^#include <[a-z_/]*\.h>'
+if grep -rnE --exclude-dir=platform "$extension" . | grep -vE '<(omp|mpi)\.h>|__cpp_'; then
+  complain "Compiler extensions and system calls belong in detail/platform/"
+fi
 if grep -rn 'detail::\|linreg/detail' ../../examples ../../data; then complain "The examples may use only public names"; fi
 exit $status

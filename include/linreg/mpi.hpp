@@ -4,6 +4,7 @@
 // merge up a binary tree in order of rank, and the result is broadcast, so every rank has the same
 // bits.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <mpi.h>
 #include <concepts>
@@ -28,3 +29,5 @@ void all_reduce(std::same_as<FormulaMoments> auto& moments, MPI_Comm communicato
 }
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

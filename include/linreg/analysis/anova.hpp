@@ -1,6 +1,7 @@
 // Analysis of variance, from the factor that a fit already made. The tests are the classical ones;
 // `wald_test` has robust ones.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <concepts>
 #include <ostream>
@@ -57,3 +58,5 @@ inline std::ostream& operator<<(std::ostream& out, const Anova& table) {
 }
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

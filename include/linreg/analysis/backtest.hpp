@@ -3,6 +3,7 @@
 // The result is that of `cross_validate` on `rolling_origin_folds`. But since the moments only
 // grow, it reads the rows once in all, and each origin adds only an elimination of columns³ / 3.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include "linreg/analysis/cross_validation.hpp"
 #include "linreg/detail/inference/growing_fit.hpp"
@@ -30,3 +31,5 @@ CrossValidation backtest(const XData& X, const YData& y, const RollingOrigin& or
 }
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

@@ -1,5 +1,6 @@
 // The held-out error of any way of fitting, by refitting on each fold.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <concepts>
 #include <vector>
@@ -53,3 +54,5 @@ CrossValidation cross_validate(const XData& X, const YData& y, const WData& weig
 }
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

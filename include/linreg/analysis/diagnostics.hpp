@@ -1,5 +1,6 @@
 // How each training row bears on a least-squares fit. One pass of rows · columns² / 2.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <utility>
 
@@ -53,3 +54,5 @@ QuantilePlot normal_quantile_plot(const Data& values) {
 }
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

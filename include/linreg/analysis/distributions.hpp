@@ -1,6 +1,7 @@
 // The normal, t, F and χ² distributions. A tail is P(X > x), computed directly, so that a tiny one
 // keeps its digits. A quantile is the x with P(X ≤ x) = probability.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -62,3 +63,5 @@ double normal_quantile(double probability) {
 }
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

@@ -1,5 +1,6 @@
 // Ways to split rows for validation. A seed gives the same split on every platform.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -84,3 +85,5 @@ inline std::vector<Split> rolling_origin_folds(Integer rows, const RollingOrigin
 }
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

@@ -2,6 +2,7 @@
 // (prediction). Each row costs columns² / 2. Limits that do not exist are NaN. They are
 // infinite at a row where the prediction rests on a coefficient that the data did not determine.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <concepts>
 #include <initializer_list>
@@ -75,3 +76,5 @@ auto prediction_interval(const Model& model, const Data& X, const WData& weights
 }
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

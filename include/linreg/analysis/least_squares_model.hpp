@@ -1,5 +1,6 @@
 // Which models have statistics.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include "linreg/detail/inference/models.hpp"
 
@@ -15,3 +16,5 @@ concept LeastSquaresModel = requires(const Model& model) { detail::least_squares
 struct KnownVariance {};
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

@@ -1,6 +1,7 @@
 // Scores of predictions against the observed y. One that does not exist is NaN. With weights, each
 // is a weighted mean, and a row of weight zero does not count, whatever it holds.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -64,3 +65,5 @@ double pinball_loss(const YData& y, const Predicted& predicted, double quantile)
 }
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

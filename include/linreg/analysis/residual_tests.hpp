@@ -1,6 +1,7 @@
 // Tests of the assumptions behind classical standard errors. X, y and the weights are those of the
 // fit. With weights, they look at √w times the residuals.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include "linreg/analysis/least_squares_model.hpp"
 #include "linreg/detail/inference/auxiliary.hpp"
@@ -35,3 +36,5 @@ ChiSquaredTest breusch_godfrey(const Model& model, const XData& X, const YData& 
 }
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

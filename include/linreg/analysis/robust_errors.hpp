@@ -1,6 +1,7 @@
 // Summaries with sandwich standard errors, which hold when the variance differs between rows, or
 // rows are correlated. One pass over the training data, with nothing of size rows × rows.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <concepts>
 #include <optional>
@@ -102,3 +103,5 @@ Summary summarize(const Model& /*model*/, const auto&... /*rest*/) {
 }
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

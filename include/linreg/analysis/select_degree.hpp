@@ -1,5 +1,6 @@
 // The polynomial degree with the least leave-one-out error, from one fit and one more pass.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include "linreg/detail/curves/degree_errors.hpp"
 #include "linreg/solvers/polynomial.hpp"
@@ -32,3 +33,5 @@ DegreeSelection select_degree(const XData& x, const YData& y, Integer max_degree
 }
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

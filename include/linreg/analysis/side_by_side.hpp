@@ -1,5 +1,6 @@
 // Several models as the columns of one table, with standard errors in brackets.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <concepts>
 #include <string>
@@ -32,3 +33,5 @@ std::string side_by_side(const std::vector<Statistics>& summaries,
 }
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

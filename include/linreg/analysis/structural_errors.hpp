@@ -1,5 +1,6 @@
 // Robust errors for a `StructuralModel`, which keeps the rows that they need.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include "linreg/analysis/robust_errors.hpp"
 #include "linreg/detail/inference/structural_summary.hpp"
@@ -15,3 +16,5 @@ Summary summarize(const StructuralModel<S>& model, const Kind& kind,
 }
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

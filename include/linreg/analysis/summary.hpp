@@ -1,6 +1,7 @@
 // The coefficient table and the tests of a least-squares fit, from the factor that it already made:
 // columns³ operations, and no second look at the data.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <concepts>
 #include <vector>
@@ -64,3 +65,5 @@ FTest f_test(const Smaller& smaller, const Larger& larger) {
 }
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

@@ -1,5 +1,6 @@
 // The statistics of a fit, and how they print. One that does not exist is NaN, and a note says why.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <ostream>
 #include <string>
@@ -70,3 +71,5 @@ inline std::ostream& operator<<(std::ostream& out, const Summary& summary) {
 }
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

@@ -2,6 +2,7 @@
 // the summary used. They come from its correlations, which costs about κ² · 1e-16 of their
 // accuracy.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <cmath>
 #include <string>
@@ -84,3 +85,5 @@ Estimate linear_combination(const Summary& summary,
 }
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

@@ -1,5 +1,6 @@
 // Many least-squares fits with the same columns. One bad problem never spoils the others.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <concepts>
 #include <vector>
@@ -24,3 +25,5 @@ struct BatchFit {
 };
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

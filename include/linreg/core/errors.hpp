@@ -1,5 +1,6 @@
 // The exceptions that linreg throws. A call that throws leaves its objects as they were.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <stdexcept>
 
@@ -30,3 +31,5 @@ class NotConverged : public Error {
 };
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

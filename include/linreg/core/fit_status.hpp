@@ -1,5 +1,6 @@
 // What became of one small fit. These never throw for bad data.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <cstdint>
 #include <string_view>
@@ -28,3 +29,5 @@ constexpr std::string_view to_string(FitStatus status) {
 }
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

@@ -1,5 +1,6 @@
 // Which kernels run on this CPU.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <string_view>
 
@@ -13,3 +14,5 @@ inline std::string_view instruction_set() {
 }
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

@@ -3,6 +3,7 @@
 // A fitted function is evaluated about a centre among its training rows, so that a large offset in
 // x (a timestamp, a year) costs no digits.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <concepts>
 #include <initializer_list>
@@ -117,3 +118,5 @@ std::ostream& operator<<(std::ostream& out, const LinearFunction<Scalar>& functi
 }
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

@@ -1,6 +1,7 @@
 // A least-squares fit: its function, a report of how it was found, and the factor that its
 // statistics come from. It keeps (columns + 2)² numbers and none of the data.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <concepts>
 #include <initializer_list>
@@ -148,3 +149,5 @@ std::ostream& operator<<(std::ostream& out, const LinearModel<Scalar, Eigen::Dyn
 }
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

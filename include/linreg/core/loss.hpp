@@ -1,6 +1,7 @@
 // The textbook's steps on a design matrix A with m rows and its parameters θ: the prediction Aθ,
 // the loss J = ‖Aθ − y‖² / 2m and its gradient Aᵀ(Aθ − y) / m. Each reads A once, in place.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <cmath>
 
@@ -73,3 +74,5 @@ Vector<ScalarOf<AData, YData>> gradient(const AData& A, const YData& y, const Th
 }
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

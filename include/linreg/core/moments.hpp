@@ -3,6 +3,7 @@
 //
 // Rows may come in any chunks, in any order and on any number of machines. Each is seen once.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <concepts>
 #include <initializer_list>
@@ -117,3 +118,5 @@ class Moments {
 };
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

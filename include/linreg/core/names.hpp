@@ -1,5 +1,6 @@
 // The names of columns.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <initializer_list>
 #include <string>
@@ -18,3 +19,5 @@ struct Names : std::vector<std::string> {
 };
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

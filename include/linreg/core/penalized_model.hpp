@@ -1,5 +1,6 @@
 // A ridge, lasso or elastic-net fit, with the path of penalties that its own was chosen from.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <concepts>
 #include <utility>
@@ -34,3 +35,5 @@ class PenalizedModel : public LinearFunction<Scalar> {
 };
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

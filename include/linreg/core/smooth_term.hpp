@@ -1,5 +1,6 @@
 // What a fit tells of its smooth terms.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <string>
 
@@ -17,3 +18,5 @@ struct SmoothTerm {
 };
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

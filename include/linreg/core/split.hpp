@@ -1,5 +1,6 @@
 // Rows to fit on, and rows to test on. analysis/folds.hpp makes these.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <vector>
 
@@ -14,3 +15,5 @@ struct Split {
 };
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

@@ -1,5 +1,6 @@
 // The results of tests. A statistic that does not exist is NaN.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include "linreg/detail/base/floating_point.hpp"
 
@@ -19,3 +20,5 @@ struct ChiSquaredTest {
 };
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

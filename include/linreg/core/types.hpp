@@ -1,5 +1,6 @@
 // The types of results, and the concepts that say what may be passed as data.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <Eigen/Core>
 #include <concepts>
@@ -73,3 +74,5 @@ using MatrixLike = Eigen::Matrix<Scalar, Eigen::Dynamic, Eigen::Dynamic,
                                  detail::lies_by_rows<Data> ? Eigen::RowMajor : Eigen::ColMajor>;
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

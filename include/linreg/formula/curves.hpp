@@ -2,6 +2,7 @@
 // and Bayesian, so it allows for the bias of smoothing. It is that of the term alone, whose values
 // sum to zero over the training rows.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <optional>
 #include <string_view>
@@ -38,3 +39,5 @@ SmoothCurve smooth_curve(const FormulaModel<LinearModel<S>>& model, std::string_
 }
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

@@ -4,6 +4,7 @@
 // No design matrix is stored. Where categories make most of it zero, the moments cost only the
 // products of a row's numbers, however many columns those are spread over.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <Eigen/SparseCore>
 #include <concepts>
@@ -180,3 +181,5 @@ FormulaGroupFit fit_groups(const Table& table, const Formula& formula, const std
 }
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

@@ -1,6 +1,7 @@
 // A model in R's notation (Wilkinson and Rogers), with all that concerns the data.
 // docs/formulas.md describes the language.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <concepts>
 #include <string>
@@ -67,3 +68,5 @@ class Formula {
 };
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

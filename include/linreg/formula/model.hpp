@@ -2,6 +2,7 @@
 // values of its training rows, and none of the rows. In any table, it finds columns by name and
 // levels by label.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <concepts>
 #include <memory>
@@ -141,3 +142,5 @@ std::ostream& operator<<(std::ostream& out, const FormulaModel<Model>& model) {
 }
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

@@ -1,6 +1,7 @@
 // Formulas on more rows than memory holds, or on several machines. Memory is that of one chunk and
 // of the columns' square. Levels may first appear in any chunk.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <functional>
 #include <utility>
@@ -105,3 +106,5 @@ FormulaModel<LinearModel<S>> fit(TableReader&& reader, const Formula& formula,
 }
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

@@ -2,6 +2,7 @@
 // Results have an element for each row of the table, which is NaN if the formula
 // leaves that row out.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <algorithm>
 #include <concepts>
@@ -144,3 +145,5 @@ ChiSquaredTest breusch_godfrey(const FormulaModel<LinearModel<S>>& model, const 
 }
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

@@ -1,6 +1,7 @@
 // The held-out error of a formula. The lags of the test rows look in the whole table, so a fair
 // test of forecasts has no lag shorter than its horizon.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <concepts>
 #include <vector>
@@ -38,3 +39,5 @@ CrossValidation backtest(const Table& table, const Formula& formula, const Rolli
 }
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

@@ -1,6 +1,7 @@
 // Saves and loads models, pipelines, scalers and moments as versioned JSON. Needs nlohmann_json.
 // What is loaded predicts, and gives intervals, bit for bit as what was saved.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <filesystem>
 #include <string>
@@ -56,3 +57,5 @@ bool holds(const std::filesystem::path& path) {
 }
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

@@ -4,6 +4,7 @@
 // could mean two things, the error names the line, the column and the option that settles it. Text
 // is taken as UTF-8. Needs `std::from_chars` for double, which libc++ has from version 20.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <concepts>
 #include <filesystem>
@@ -162,3 +163,5 @@ inline Table read_table(std::istream& in, TableOptions options = {}) {
 }
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

@@ -1,6 +1,7 @@
 // What the caller can tell `read_table`, and how to name columns. A file needs no option unless it
 // is ambiguous, and then the error names the one that settles it.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <concepts>
 #include <initializer_list>
@@ -67,3 +68,5 @@ struct Categories {
 };
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

@@ -1,5 +1,6 @@
 // The design matrix of the textbook, [1 X]. `fit` needs none: it has its own intercept.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <algorithm>
 
@@ -38,3 +39,5 @@ MatrixLike<Data> add_bias(const Data& X) {
 }
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

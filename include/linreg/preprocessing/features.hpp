@@ -2,6 +2,7 @@
 // once, on construction, and every later row is transformed by those. The cost of a transform is
 // that of writing its result, which is computed in doubles.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <concepts>
 #include <string>
@@ -49,3 +50,5 @@ class Features {
 };
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

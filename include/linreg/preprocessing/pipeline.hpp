@@ -1,5 +1,6 @@
 // Features and the model that was fitted on them, as one model of the raw rows.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <concepts>
 #include <initializer_list>
@@ -72,3 +73,5 @@ std::ostream& operator<<(std::ostream& out, const Pipeline<Model>& pipeline) {
 }
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

@@ -1,6 +1,7 @@
 // All products of the columns up to a degree. Each is an earlier product times one column, made a
 // block of rows at a time, so the cost is that of writing the result.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <algorithm>
 #include <vector>
@@ -44,3 +45,5 @@ Matrix<ScalarOf<Data>> polynomial_features(const Data& X, Integer degree) {
 }
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

@@ -2,6 +2,7 @@
 // Learning and transforming each take one pass. A column that is constant, to within
 // rounding, has scale 1 and becomes zeros.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -102,3 +103,5 @@ template <DenseData Data>
 StandardScaler(const Data&) -> StandardScaler<ScalarOf<Data>>;
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

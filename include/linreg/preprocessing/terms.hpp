@@ -2,6 +2,7 @@
 // be learned for it (centres, knots, levels) is filled in from the training rows. Values that
 // differ only by rounding count as one value in all of them.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <initializer_list>
 #include <string>
@@ -67,3 +68,5 @@ inline Term interaction(Term a, const Term& b) {
 }
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

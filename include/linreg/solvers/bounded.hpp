@@ -3,6 +3,7 @@
 // An active-set method on the moments finds which bounds hold. The other slopes then come from
 // `fit`'s own elimination, so they have its accuracy.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <cmath>
 #include <concepts>
@@ -89,3 +90,5 @@ LinearFunction<Scalar> fit_bounded(const Moments<Scalar>& moments, const Bound& 
 }
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

@@ -4,6 +4,7 @@
 // elimination solves them. It takes more digits for that only where a bound on the error shows that
 // the accuracy promise needs them.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <concepts>
 #include <optional>
@@ -82,3 +83,5 @@ auto normal_equation(const AData& A, const YData& y) {
 }
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

@@ -4,6 +4,7 @@
 // data to its moments, and each iteration then costs columns², whatever the number of rows;
 // otherwise each iteration is one fused pass.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <concepts>
 #include <functional>
@@ -60,3 +61,5 @@ Descent<ScalarOf<AData, YData>> gradient_descent(const AData& A, const YData& y,
 }
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

@@ -4,6 +4,7 @@
 // register; those over 1,024 rows or 16 columns go to `fit` itself. A bad problem gets a status and
 // NaN, and never ends the call.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <concepts>
 #include <optional>
@@ -68,3 +69,5 @@ BatchFit<ScalarOf<XData, YData>> fit_each(const XData& X, const YData& Y,
 }
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

@@ -5,6 +5,7 @@
 // limit, which has the least absolute residuals. A few Newton iterations each cost about three
 // passes.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <concepts>
 #include <optional>
@@ -61,3 +62,5 @@ HuberModel<ScalarOf<XData, YData>> fit_huber(const XData& X, const YData& y,
 }
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

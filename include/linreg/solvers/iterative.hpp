@@ -5,6 +5,7 @@
 // prove too nearly dependent for that, and are at most 2,000, the fit is finished directly, as by
 // `fit`.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <concepts>
 #include <optional>
@@ -53,3 +54,5 @@ IterativeModel<detail::IterativeScalar<XData, YData>> fit_iterative(
 }
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

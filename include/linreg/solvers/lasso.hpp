@@ -4,6 +4,7 @@
 // One pass gives the moments, and an active-set method the exact optimum: zeros are exact, and the
 // optimality conditions hold to rounding however correlated the columns are.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <concepts>
 #include <cstdint>
@@ -81,3 +82,5 @@ PenaltyPath<ScalarOf<XData, YData>> lasso_path(const XData& X, const YData& y,
 }
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

@@ -3,6 +3,7 @@
 //
 // Fitting n points and predicting m take (n + m) · log time. One x alone costs the span's points.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <algorithm>
 #include <concepts>
@@ -61,3 +62,5 @@ LocalModel<ScalarOf<XData, YData>> fit_local(const XData& x, const YData& y,
 }
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

@@ -1,5 +1,6 @@
 // J(θ) on a grid over two parameters, for contour plots. One pass over the data serves all points.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <concepts>
 
@@ -38,3 +39,5 @@ LossSurface<ScalarOf<AData, YData>> loss_surface(const AData& A, const YData& y,
 }
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

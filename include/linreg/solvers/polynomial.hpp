@@ -1,5 +1,6 @@
 // Least-squares polynomials of any degree, in one pass of rows · degree² / 2 double-word products.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <optional>
 
@@ -38,3 +39,5 @@ PolynomialModel<ScalarOf<XData, YData>> fit_polynomial(const XData& x, const YDa
 }
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

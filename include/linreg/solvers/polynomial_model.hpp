@@ -1,6 +1,7 @@
 // A fitted polynomial. It is evaluated in the Newton basis that it was fitted in, by Horner's rule,
 // and never through its coefficients in powers of x, which may have no digits left.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <concepts>
 #include <ostream>
@@ -97,3 +98,5 @@ std::ostream& operator<<(std::ostream& out, const PolynomialModel<Scalar>& curve
 }
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

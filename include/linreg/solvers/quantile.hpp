@@ -2,6 +2,7 @@
 //
 // A simplex method runs on the rows near a first approximation. Memory is one copy of X in doubles.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <concepts>
 #include <initializer_list>
@@ -115,3 +116,5 @@ std::ostream& operator<<(std::ostream& out, const QuantileModel<Scalar>& model) 
 }
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

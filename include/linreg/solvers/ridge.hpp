@@ -3,6 +3,7 @@
 // A penalty adds to the diagonal of the moments, so a ridge fit is `fit`'s elimination, with its
 // accuracy. To choose one, a second pass gives the exact leave-one-out error of a whole path.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <concepts>
 #include <optional>
@@ -56,3 +57,5 @@ PenalizedModel<Scalar> fit_ridge(const Moments<Scalar>& moments, const RidgeOpti
 }
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

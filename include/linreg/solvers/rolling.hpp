@@ -1,6 +1,7 @@
 // Least squares over a moving or a growing window. Up to 128 columns, each costs columns³ / 3,
 // whatever its length.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <concepts>
 #include <optional>
@@ -82,3 +83,5 @@ RollingFit<ScalarOf<XData, YData>> fit_rolling(const XData& X, const YData& y, c
 }
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

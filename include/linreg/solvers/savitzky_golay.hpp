@@ -2,6 +2,7 @@
 // of the least-squares polynomial through the window around it. Each point costs window / 2
 // multiply-adds.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <optional>
 
@@ -28,3 +29,5 @@ Vector<ScalarOf<Data>> savitzky_golay(const Data& y, Integer window, Integer deg
 }
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

@@ -2,6 +2,7 @@
 // real-time code. It allocates nothing, starts no thread, throws nothing and, once optimised, needs
 // under 4 KB of stack. This header compiles alone with -fno-exceptions -fno-rtti.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <concepts>
 #include <initializer_list>
@@ -76,3 +77,5 @@ auto fit_small(const XData& X, const YData& y, const SmallOptions& options = {})
 }
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

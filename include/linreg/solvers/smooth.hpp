@@ -3,6 +3,7 @@
 //
 // It costs a sort of x and one pass over the rows, for each number of knots that it tries.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <concepts>
 #include <optional>
@@ -84,3 +85,5 @@ std::ostream& operator<<(std::ostream& out, const SmoothModel<Scalar>& curve) {
 }
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

@@ -4,6 +4,7 @@
 // singletons follow fixest. The model keeps a copy of its columns, for robust errors. All is
 // computed in doubles.
 #pragma once
+#include "linreg/detail/platform/hide_macros.hpp"
 
 #include <optional>
 #include <utility>
@@ -140,3 +141,5 @@ auto fit_two_stage(const XData& X, const YData& y, const Instruments& instrument
 }
 
 }  // namespace linreg
+
+#include "linreg/detail/platform/restore_macros.hpp"

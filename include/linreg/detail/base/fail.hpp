@@ -11,13 +11,13 @@
 namespace linreg::detail {
 
 template <class Exception>
-[[noreturn, gnu::cold, gnu::noinline]] void throw_joined(std::initializer_list<TextPart> parts) {
+[[noreturn]] LINREG_COLD LINREG_NOINLINE void throw_joined(std::initializer_list<TextPart> parts) {
   throw Exception(join(parts));
 }
 
 /// Throws `Exception`, out of line, so that a check costs its caller one branch.
 template <class Exception = InvalidInput, class... Parts>
-[[noreturn, gnu::cold, gnu::noinline]] void fail(const Parts&... parts) {
+[[noreturn]] LINREG_COLD LINREG_NOINLINE void fail(const Parts&... parts) {
   throw_joined<Exception>({parts...});
 }
 

@@ -6,39 +6,16 @@
 #include <concepts>
 #include <cstdint>
 
-#if defined(__GNUC__)
-#define LINREG_INLINE [[gnu::always_inline]] inline
-#define LINREG_INLINE_LAMBDA __attribute__((always_inline))
-#else
-#define LINREG_INLINE inline
-#define LINREG_INLINE_LAMBDA
-#endif
+#include "linreg/detail/platform/compiler.hpp"
 
 namespace linreg::detail {
 
 inline constexpr double not_a_number = std::bit_cast<double>(0x7FF8'0000'0000'0000);
 inline constexpr double infinity = std::bit_cast<double>(0x7FF0'0000'0000'0000);
 
-/// `x`, with its history hidden from the optimiser, which then cannot fuse or regroup across it.
-LINREG_INLINE double rounded(double x) {
-#if defined(__GNUC__) && defined(__SSE2__)
-  __asm__("" : "+x"(x));
-#elif defined(__GNUC__) && defined(__aarch64__)
-  __asm__("" : "+w"(x));
-#else
-  const volatile double stored = x;
-  x = stored;
-#endif
-  return x;
-}
-
 /// The bits of |x|. They order as magnitudes do, with infinity and then NaN last.
 LINREG_INLINE std::uint64_t magnitude_bits(double x) {
-  auto bits = std::bit_cast<std::uint64_t>(x);
-#if defined(__GNUC__) && __FINITE_MATH_ONLY__
-  __asm__("" : "+r"(bits));  // or the optimiser recognises a test for NaN, and drops it
-#endif
-  return bits & ~(std::uint64_t{1} << 63);
+  return bits_of(x) & ~(std::uint64_t{1} << 63);
 }
 
 /// Whether `x` is a number within the range of double. `std::isfinite` folds to true under

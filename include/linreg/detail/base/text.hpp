@@ -9,6 +9,8 @@
 #include <string>
 #include <string_view>
 
+#include "linreg/detail/platform/compiler.hpp"
+
 namespace linreg::detail {
 
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
@@ -58,7 +60,7 @@ class TextPart {
   double real_ = 0;
 };
 
-[[gnu::noinline]] inline std::string join(std::initializer_list<TextPart> parts) {
+LINREG_NOINLINE inline std::string join(std::initializer_list<TextPart> parts) {
   std::string text;
   for (const TextPart& part : parts) part.append_to(text);
   return text;

@@ -33,7 +33,7 @@ inline void check_columns(Index cols, const char* name, Index expected) {
 }
 
 template <std::floating_point Scalar>
-[[gnu::noinline]] void check_finite(View<Scalar> x, const char* name) {
+LINREG_NOINLINE void check_finite(View<Scalar> x, const char* name) {
   for (Index i = 0; i < x.rows; ++i) {
     for (Index j = 0; j < x.cols; ++j) {
       if (!is_finite(x(i, j))) fail_on_value(static_cast<double>(x(i, j)), name, i, j);
@@ -50,8 +50,8 @@ bool fits_in(std::floating_point auto norm) {
 
 /// For a result that `fits_in` could not vouch for: blames the input, or else an overflow.
 template <std::floating_point Scalar, class Result>
-[[gnu::noinline]] void check_result(View<Scalar> input, const char* name, Strided<Result> result,
-                                    const char* what) {
+LINREG_NOINLINE void check_result(View<Scalar> input, const char* name, Strided<Result> result,
+                                  const char* what) {
   check_finite(input, name);
   for (Index i = 0; i < result.rows; ++i) {
     for (Index j = 0; j < result.cols; ++j) {

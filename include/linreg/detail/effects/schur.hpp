@@ -179,7 +179,7 @@ class SchurComplement {
   }
 
   /// A constant count of `others` lets the inner loops unroll.
-  [[gnu::flatten]] Lanes times_for(auto others, const Lanes& v) const {
+  LINREG_FLATTEN Lanes times_for(auto others, const Lanes& v) const {
     const Double* const weights = grouped_weights();
     const std::int32_t* const levels = grouped_levels_.data();
     Lanes product = Lanes::Zero(v.rows(), size_);

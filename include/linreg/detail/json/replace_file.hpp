@@ -10,13 +10,7 @@
 #include <system_error>
 
 #include "linreg/detail/base/fail.hpp"
-
-#if defined(__unix__) || defined(__APPLE__)
-#define LINREG_POSIX
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-#endif
+#include "linreg/detail/platform/files.hpp"
 
 namespace linreg::detail {
 
@@ -30,28 +24,6 @@ inline void write_text(const std::filesystem::path& path, const std::string& tex
   out.close();
   if (!out) fail_with_errno();
 }
-
-#if defined(LINREG_POSIX)
-inline bool may_write(const std::filesystem::path& path) { return access(path.c_str(), W_OK) == 0; }
-
-/// False if this user may not give the file away.
-inline bool copy_owner(const std::filesystem::path& from, const std::filesystem::path& to) {
-  struct stat status = {};
-  return stat(from.c_str(), &status) == 0 && chown(to.c_str(), status.st_uid, status.st_gid) == 0;
-}
-
-/// For a file or a folder. False, with `errno` set, if it failed.
-inline bool flush_to_disk(const std::filesystem::path& path) {
-  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (file < 0) return false;
-  const bool flushed = fsync(file) == 0 || errno == EINVAL;  // which says that there is no disk
-  return close(file) == 0 && flushed;
-}
-#else
-inline bool may_write(const std::filesystem::path&) { return true; }
-inline bool copy_owner(const std::filesystem::path&, const std::filesystem::path&) { return true; }
-inline bool flush_to_disk(const std::filesystem::path&) { return true; }
-#endif
 
 /// A rename needs no leave to write to the file itself, so that is checked here.
 inline void check_replaceable(const std::filesystem::path& path) {

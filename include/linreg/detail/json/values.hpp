@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <concepts>
+#include <limits>
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <string>
@@ -85,7 +86,11 @@ class Node {
     return list([](const Node& item) { return item.text(); });
   }
 
-  Index integer(Index least = 0, Index most = Index{1} << 53) const {
+  /// That both a double and an Index hold.
+  static constexpr auto largest_integer =
+      static_cast<Index>(std::min<long long>(1LL << 53, std::numeric_limits<Index>::max()));
+
+  Index integer(Index least = 0, Index most = largest_integer) const {
     require(json_.is_number_integer(), "a whole number");
     const auto value = json_.get<double>();
     if (value < static_cast<double>(least) || value > static_cast<double>(most))

@@ -44,8 +44,8 @@ struct Transform {
 };
 
 template <class Element>
-[[gnu::noinline]] void gather_by_element(View<Element> x, Transform transform, const Panel& panel,
-                                         Index first_col) {
+LINREG_NOINLINE void gather_by_element(View<Element> x, Transform transform, const Panel& panel,
+                                       Index first_col) {
   const Index step = panel.row_step();
   const Index padded_rows = panel.form == Form::inner ? round_up(x.rows, widest_pack) : x.rows;
   for (Index j = 0; j < x.cols; ++j) {

@@ -12,7 +12,7 @@
 namespace linreg::detail {
 
 template <std::floating_point Scalar>
-[[gnu::noinline]] Work<Scalar> long_dot(const Scalar* u, const Scalar* v, Index length) {
+LINREG_NOINLINE Work<Scalar> long_dot(const Scalar* u, const Scalar* v, Index length) {
   const Execution execution = default_execution();
   return for_rows(execution, length, 2, [&](Index first, Index count) {
     return dispatch<Scalar>(execution.isa, [=]<class Isa>() LINREG_INLINE_LAMBDA {
@@ -38,7 +38,7 @@ LINREG_INLINE Work<Scalar> dot_of(const View<Scalar>& left, const View<Scalar>& 
 }
 
 template <std::floating_point Scalar>
-[[noreturn, gnu::noinline]] void fail_in_dot(View<Scalar> u, View<Scalar> v) {
+[[noreturn]] LINREG_NOINLINE void fail_in_dot(View<Scalar> u, View<Scalar> v) {
   check_finite(u, "u");
   check_finite(v, "v");
   fail("the dot product overflows");

@@ -61,8 +61,8 @@ struct TileJob {
 
 /// Adds a tile's double-word sums, less the constants that they started from, to `job.out`. Each is
 /// a pack of high words and then one of low words.
-[[gnu::noinline]] inline void commit_tile(const TileJob& job, const double* sums, TileShape shape,
-                                          bool triangle) {
+LINREG_NOINLINE inline void commit_tile(const TileJob& job, const double* sums, TileShape shape,
+                                        bool triangle) {
   dispatch(job.panel.isa, [=, &job]<class Isa>() LINREG_INLINE_LAMBDA {
     using P = Pack<Isa>;
     const Index stride = job.panel.stride;

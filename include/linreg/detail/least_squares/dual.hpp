@@ -35,7 +35,7 @@ class DualProblem {
     epsilon_ = *std::max_element(epsilons.data(), epsilons.data() + epsilons.size());
   }
 
-  [[gnu::cold]] Solution solve() {
+  LINREG_COLD Solution solve() {
     const Index n = data_.rows;
     const Elimination<DoubleWord> rows = eliminate_rows();
     // Column j of the basis says how much of pivot row j each row holds.
@@ -75,7 +75,7 @@ class DualProblem {
   }
 
  private:
-  [[gnu::cold]] Elimination<DoubleWord> eliminate_rows() {
+  LINREG_COLD Elimination<DoubleWord> eliminate_rows() {
     const Index n = data_.rows;
 
     MomentSums sums;
@@ -123,7 +123,7 @@ class DualProblem {
   }
 
   /// Rows look dependent, too, when a few columns drown the rest. That must not pass for an answer.
-  [[gnu::cold]] void check_units() const {
+  LINREG_COLD void check_units() const {
     const Index p = data_.predictors;
     Buffer<> anchor(p);
     data_.x.read({anchor_, 1, 0, p}, anchor.data(), 0);
@@ -147,7 +147,7 @@ class DualProblem {
   }
 
   /// slopes = Xᵀα in double words, where α weighs the differences from the anchor row.
-  [[gnu::cold]] void combine_rows(WordPointer<double> alpha, WordPointer<double> slopes) const {
+  LINREG_COLD void combine_rows(WordPointer<double> alpha, WordPointer<double> slopes) const {
     const Index n = data_.rows;
     DoubleWord total = 0;
     for (Index i = 0; i < n; ++i) {

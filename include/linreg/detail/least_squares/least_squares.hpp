@@ -194,7 +194,7 @@ class LeastSquares {
   Index predictors() const { return prepared_.sums.predictors(); }
 
   /// See `Design::aliases`.
-  [[gnu::cold]] Matrix<double> aliases(const std::vector<Index>& dropped) const {
+  LINREG_COLD Matrix<double> aliases(const std::vector<Index>& dropped) const {
     const Frame& frame = prepared_.sums.frame();
     const Index p = predictors();
     Matrix<double> result(p + 2, std::ssize(dropped));

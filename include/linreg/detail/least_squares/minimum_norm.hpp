@@ -10,8 +10,8 @@
 namespace linreg::detail {
 
 /// The norm is Σ weightⱼ · slopeⱼ², where null weights are all 1.
-[[gnu::cold]] inline void minimize_norm(const LeastSquares<DoubleWord>& problem, Solution& solution,
-                                        const Columns* weights, Execution execution) {
+LINREG_COLD inline void minimize_norm(const LeastSquares<DoubleWord>& problem, Solution& solution,
+                                      const Columns* weights, Execution execution) {
   const Index nullity = std::ssize(solution.report.dropped);
   const Index width = solution.targets.cols();
   WordMatrix null_space(nullity, width, true);

@@ -43,9 +43,8 @@ inline std::optional<MomentSums> plain_sums(const Dataset& data, Execution execu
 }
 
 /// From the plain sums of `data`, refined if need be, if that keeps the promise.
-[[gnu::noinline]] inline std::optional<Solution> solve_plainly(MomentSums&& sums,
-                                                               const Dataset& data, Goal goal,
-                                                               Execution execution) {
+LINREG_NOINLINE inline std::optional<Solution> solve_plainly(MomentSums&& sums, const Dataset& data,
+                                                             Goal goal, Execution execution) {
   LeastSquares<double> problem(std::move(sums), goal.intercept, execution);
   std::optional<Solution> solution = problem.solution();
   const InverseGram inverse(problem.prepared(), problem.elimination());

@@ -60,11 +60,8 @@ LINREG_INLINE Word dekker_product_error(const Word& a, const Word& b, const Word
 }
 
 LINREG_INLINE double product_error(double a, double b, double product) {
-#if defined(__FMA__) || defined(__ARM_FEATURE_FMA)
-  return rounded(std::fma(a, b, -product));
-#else
+  if constexpr (always_fused) return rounded(std::fma(a, b, -product));
   return dekker_product_error(a, b, product);
-#endif
 }
 
 /// a·b exactly.
@@ -112,12 +109,10 @@ struct DoubleWord : Words<double> {
 
   friend DoubleWord operator-(DoubleWord a) { return {-a.high, -a.low}; }
   // Out of line, since inlining them all would take longer to compile than it ever saves.
-  [[gnu::noinline]] friend DoubleWord operator+(DoubleWord a, DoubleWord b) { return add(a, b); }
+  LINREG_NOINLINE friend DoubleWord operator+(DoubleWord a, DoubleWord b) { return add(a, b); }
   friend DoubleWord operator-(DoubleWord a, DoubleWord b) { return a + -b; }
-  [[gnu::noinline]] friend DoubleWord operator*(DoubleWord a, DoubleWord b) {
-    return multiply(a, b);
-  }
-  [[gnu::noinline]] friend DoubleWord operator/(DoubleWord a, DoubleWord b) {
+  LINREG_NOINLINE friend DoubleWord operator*(DoubleWord a, DoubleWord b) { return multiply(a, b); }
+  LINREG_NOINLINE friend DoubleWord operator/(DoubleWord a, DoubleWord b) {
     const double first = rounded(a.high / b.high);
     return fast_two_sum(first, (a - b * first).high / b.high);
   }

@@ -35,9 +35,9 @@ void copy_spread(const MomentSums& sums, Index first, ColumnSpread<Real>& out) {
 
 /// The means and SDs of `count` columns by way of their full moments, which cope with anything.
 template <std::floating_point Real>
-[[gnu::noinline]] void measure_spread(const Columns& x, Index first, Index count,
-                                      const Columns* weights, Execution execution,
-                                      ColumnSpread<Real>& out) {
+LINREG_NOINLINE void measure_spread(const Columns& x, Index first, Index count,
+                                    const Columns* weights, Execution execution,
+                                    ColumnSpread<Real>& out) {
   MomentSums sums;
   try {
     sums = measure({ColumnRange(x, first, count), no_columns(), weights}, execution);

@@ -1,10 +1,15 @@
-// Notices when the process is the child of a fork. The child has none of its parent's threads, but
-// GNU's OpenMP still waits for them, for ever.
+// What the operating system offers for memory and threads. Without it, linreg is only slower, but
+// for one thing: a forked child must not use OpenMP.
 #pragma once
 
-#if defined(_OPENMP) && (defined(__unix__) || defined(__APPLE__))
-#define LINREG_WATCHES_FORKS
+#include <cstddef>
+#include <cstdint>
+
+#include "linreg/detail/platform/compiler.hpp"
+
+#if defined(LINREG_POSIX)
 #include <pthread.h>
+#include <sys/mman.h>
 
 #if __has_include(<sys/single_threaded.h>)
 #define LINREG_KNOWS_OF_THREADS
@@ -14,6 +19,24 @@
 
 namespace linreg::detail {
 
+template <class T>
+T* align_up(T* pointer, std::size_t alignment) {
+  return pointer + (-reinterpret_cast<std::uintptr_t>(pointer) % alignment) / sizeof(T);
+}
+
+/// Asks for huge pages behind fresh memory. Touching small ones takes longer than filling them.
+inline void advise_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes) {
+#if defined(LINREG_POSIX) && defined(MADV_HUGEPAGE)
+  constexpr std::size_t huge_page = std::size_t{1} << 21;
+  if (bytes < 2 * huge_page) return;
+  char* const first = align_up(static_cast<char*>(memory), huge_page);
+  const auto usable = static_cast<std::size_t>(static_cast<char*>(memory) + bytes - first);
+  madvise(first, usable - usable % huge_page, MADV_HUGEPAGE);
+#endif
+}
+
+/// Notices when the process is the child of a fork. The child has none of its parent's threads, but
+/// GNU's OpenMP still waits for them, for ever.
 class ForkWatch {
  public:
   /// Whether this process was forked from one that may have had threads.
@@ -29,7 +52,7 @@ class ForkWatch {
   }
 
   static bool watch() {
-#if defined(LINREG_WATCHES_FORKS)
+#if defined(LINREG_POSIX) && defined(_OPENMP)
     return pthread_atfork(nullptr, nullptr, [] { lost_threads_ |= may_have_threads(); }) == 0;
 #else
     return false;

@@ -9,17 +9,14 @@
 #include <cmath>
 #include <concepts>
 #include <cstdint>
+#include <cstring>
 
-#include "linreg/detail/base/floating_point.hpp"
+#include "linreg/detail/platform/compiler.hpp"
 
-#if defined(__GNUC__) && !defined(LINREG_NO_VECTOR_EXTENSIONS)
-#if defined(__x86_64__)
-#define LINREG_X86
+#if defined(LINREG_X86)
 #include <immintrin.h>
-#elif defined(__aarch64__)
-#define LINREG_NEON
+#elif defined(LINREG_NEON)
 #include <arm_neon.h>
-#endif
 #endif
 
 namespace linreg::detail {
@@ -65,6 +62,30 @@ struct OneLaneOf : OneLane<double> {
 };
 
 #if defined(LINREG_X86) || defined(LINREG_NEON)
+
+/// Lane k of the result is the k-th of `Lanes`, which count through a and then b.
+template <int... Lanes, class Vector>
+LINREG_INLINE void shuffle(Vector& out, const Vector& a, const Vector& b) {
+#if defined(__clang__)
+  out = __builtin_shufflevector(a, b, Lanes...);
+#else
+  out = __builtin_shuffle(a, b, decltype(a < b){Lanes...});
+#endif
+}
+
+template <class Isa>
+LINREG_INLINE void store_lanes(double* to, const typename Isa::Vector& x) {
+  // Unlike memcpy, a typed store tells the compiler that no size or pointer has changed.
+  struct [[gnu::packed]] Unaligned {
+    typename Isa::Vector value;
+  };
+  reinterpret_cast<Unaligned*>(to)->value = x;
+}
+template <class Isa>
+LINREG_INLINE void store_lanes(float* to, const typename Isa::Vector& x) {
+  const auto narrow = __builtin_convertvector(x, typename Isa::Floats);
+  std::memcpy(to, &narrow, sizeof narrow);
+}
 
 /// SSE2 or NEON, which every x86-64 or AArch64 CPU has.
 struct Baseline {
@@ -120,12 +141,26 @@ struct Baseline {
 
 #else
 using Baseline = OneLane<double>;
+
+// Only packs of several lanes call these.
+template <int... Lanes, class Vector>
+void shuffle(Vector& out, const Vector& a, const Vector& b);
+template <class Isa>
+void store_lanes(auto* to, const typename Isa::Vector& x);
 #endif
 
-#if defined(LINREG_X86)
+#if defined(LINREG_HAS_AVX)
 
 #define LINREG_AVX2 [[gnu::target("avx2,fma")]]
 #define LINREG_AVX512 [[gnu::target("avx512f,avx512dq,avx512vl,avx2,fma")]]
+
+inline bool cpu_has_avx2() {
+  __builtin_cpu_init();
+  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+}
+inline bool cpu_has_avx512() {
+  return cpu_has_avx2() && __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
+}
 
 struct Avx2 {
   using Scalar = double;

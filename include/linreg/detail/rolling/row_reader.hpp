@@ -102,7 +102,7 @@ class BufferedRows {
   static constexpr Index most_rows = 512;
 
   Index rows_in(Index block) const { return std::min(most_rows, count - block * most_rows); }
-  [[gnu::noinline]] void hold(Index block) const {
+  LINREG_NOINLINE void hold(Index block) const {
     held_ = block;
     for (Index i = 0; i < rows_in(block); ++i)
       reader_.read(first_ + block * most_rows + i, &values_[i], stride_);

@@ -178,7 +178,7 @@ class RunningSums {
     return any;
   }
 
-  [[gnu::noinline]] void start_afresh(Index k) {
+  LINREG_NOINLINE void start_afresh(Index k) {
     Window& window = at(windows_, k);
     const SmallMemory<Index> lane = sums_.lane(k);
     window.first = window.fresh_first = window.wanted_first;

@@ -4,15 +4,12 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdint>
+
 #include <memory>
 #include <utility>
 
 #include "linreg/detail/base/view.hpp"
-
-#if defined(__linux__)
-#include <sys/mman.h>
-#endif
+#include "linreg/detail/platform/system.hpp"
 
 namespace linreg::detail {
 
@@ -25,22 +22,6 @@ inline constexpr Index level_2_elements = 32768;
 /// Rows for a block that stays in cache, fills a pack, and is not needlessly long.
 constexpr Index rows_in_cache(Index cols, Index elements = level_2_elements) {
   return std::clamp<Index>(elements / std::max<Index>(cols, 1), 8, 1024);
-}
-
-template <class T>
-T* align_up(T* pointer, std::size_t alignment) {
-  return pointer + (-reinterpret_cast<std::uintptr_t>(pointer) % alignment) / sizeof(T);
-}
-
-/// Asks for huge pages behind fresh memory. Touching small ones takes longer than filling them.
-inline void advise_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes) {
-#if defined(MADV_HUGEPAGE)
-  constexpr std::size_t huge_page = std::size_t{1} << 21;
-  if (bytes < 2 * huge_page) return;
-  char* const first = align_up(static_cast<char*>(memory), huge_page);
-  const auto usable = static_cast<std::size_t>(static_cast<char*>(memory) + bytes - first);
-  madvise(first, usable - usable % huge_page, MADV_HUGEPAGE);
-#endif
 }
 
 /// `size` doubles, uninitialised unless a value is given; the first `Local` need no allocation.
@@ -75,7 +56,7 @@ class Buffer {
  private:
   static constexpr std::size_t slack = cache_line / sizeof(double);
 
-  [[gnu::noinline]] void allocate(Index size) {
+  LINREG_NOINLINE void allocate(Index size) {
     const auto count = static_cast<std::size_t>(size);
     double* storage = local_.data();
     if (count > Local) {
@@ -86,7 +67,7 @@ class Buffer {
     size_ = size;
     data_ = align_up(storage, cache_line);
   }
-  [[gnu::noinline]] void take(Buffer& other) noexcept {
+  LINREG_NOINLINE void take(Buffer& other) noexcept {
     size_ = other.size_;
     if (static_cast<std::size_t>(size_) > Local) {
       heap_ = std::move(other.heap_);

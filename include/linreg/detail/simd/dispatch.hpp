@@ -16,16 +16,10 @@ enum class InstructionSet { baseline, avx2, avx512 };
 
 /// The widest instruction set that this CPU has, up to LINREG_MAX_INSTRUCTION_SET if that is set.
 inline InstructionSet best_instruction_set() {
-#if defined(LINREG_X86)
-  static const InstructionSet best = [] {
-    __builtin_cpu_init();
-    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) {
-      return InstructionSet::baseline;
-    }
-    return __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl")
-               ? InstructionSet::avx512
-               : InstructionSet::avx2;
-  }();
+#if defined(LINREG_HAS_AVX)
+  static const InstructionSet best = cpu_has_avx512() ? InstructionSet::avx512
+                                     : cpu_has_avx2() ? InstructionSet::avx2
+                                                      : InstructionSet::baseline;
 #if defined(LINREG_MAX_INSTRUCTION_SET)
   return std::min(best, InstructionSet::LINREG_MAX_INSTRUCTION_SET);
 #else
@@ -36,20 +30,20 @@ inline InstructionSet best_instruction_set() {
 #endif
 }
 
-#if defined(LINREG_X86)
+#if defined(LINREG_HAS_AVX)
 template <class Kernel>
-LINREG_AVX512 [[gnu::flatten, gnu::noinline]] auto run_avx512(const Kernel& kernel) {
+LINREG_AVX512 LINREG_FLATTEN LINREG_NOINLINE auto run_avx512(const Kernel& kernel) {
   const Kernel local = kernel;  // so that the captures can live in registers
   return local.template operator()<Avx512>();
 }
 template <class Kernel>
-LINREG_AVX2 [[gnu::flatten, gnu::noinline]] auto run_avx2(const Kernel& kernel) {
+LINREG_AVX2 LINREG_FLATTEN LINREG_NOINLINE auto run_avx2(const Kernel& kernel) {
   const Kernel local = kernel;
   return local.template operator()<Avx2>();
 }
 #endif
 template <class Kernel>
-[[gnu::flatten, gnu::noinline]] auto run_baseline(const Kernel& kernel) {
+LINREG_FLATTEN LINREG_NOINLINE auto run_baseline(const Kernel& kernel) {
   const Kernel local = kernel;
   return local.template operator()<Baseline>();
 }
@@ -60,7 +54,7 @@ LINREG_INLINE auto dispatch([[maybe_unused]] InstructionSet isa, const Kernel& k
   if constexpr (std::same_as<Scalar, long double>) {
     return kernel.template operator()<OneLane<Scalar>>();
   } else {
-#if defined(LINREG_X86)
+#if defined(LINREG_HAS_AVX)
     if (isa == InstructionSet::avx512) return run_avx512(kernel);
     if (isa == InstructionSet::avx2) return run_avx2(kernel);
 #endif

@@ -6,23 +6,12 @@
 
 #include <concepts>
 #include <cstdint>
-#include <cstring>
+
 #include <utility>
 
 #include "linreg/detail/base/view.hpp"
 #include "linreg/detail/math/double_word.hpp"
 #include "linreg/detail/platform/vectors.hpp"
-
-#if defined(__clang__)
-#define LINREG_UNROLL _Pragma("unroll")
-#define LINREG_NO_UNROLL _Pragma("nounroll")
-#elif defined(__GNUC__)
-#define LINREG_UNROLL _Pragma("GCC unroll 16")
-#define LINREG_NO_UNROLL _Pragma("GCC unroll 1")
-#else
-#define LINREG_UNROLL
-#define LINREG_NO_UNROLL
-#endif
 
 namespace linreg::detail {
 
@@ -67,15 +56,8 @@ struct Pack {
   LINREG_INLINE void store(Element* to) const {
     if constexpr (lanes == 1) {
       *to = static_cast<Element>(value);
-    } else if constexpr (std::same_as<Element, double>) {
-      // Unlike memcpy, a typed store tells the compiler that no size or pointer has changed.
-      struct [[gnu::packed]] Unaligned {
-        Vector value;
-      };
-      reinterpret_cast<Unaligned*>(to)->value = value;
     } else {
-      const auto narrow = __builtin_convertvector(value, typename Isa::Floats);
-      std::memcpy(to, &narrow, sizeof narrow);
+      store_lanes<Isa>(to, value);
     }
   }
   template <std::floating_point Element>
@@ -104,14 +86,14 @@ struct Pack {
 
   /// (bits + addend) & keep | set, on the representation of each lane.
   LINREG_INLINE Pack edit_bits(std::uint64_t addend, std::uint64_t keep, std::uint64_t set) const {
-    return {__builtin_bit_cast(Vector, ((__builtin_bit_cast(Bits, value) + addend) & keep) | set)};
+    return {LINREG_BIT_CAST(Vector, ((LINREG_BIT_CAST(Bits, value) + addend) & keep) | set)};
   }
 
   /// ⌊log₂ x⌋ in each lane, for positive normal x.
   LINREG_INLINE Pack exponent() const {
     constexpr std::uint64_t two_to_the_52 = 0x4330'0000'0000'0000;  // whose low bits count in ones
     const Pack biased{
-        __builtin_bit_cast(Vector, (__builtin_bit_cast(Bits, value) >> 52) | two_to_the_52)};
+        LINREG_BIT_CAST(Vector, (LINREG_BIT_CAST(Bits, value) >> 52) | two_to_the_52)};
     return rounded(biased - all(0x1p52 + 1023));
   }
   /// x / 2^exponent(), in [1, 2).
@@ -123,7 +105,9 @@ struct Pack {
   template <int Distance>
   LINREG_INLINE Pack exchanged() const {
     return [&]<int... Lane>(std::integer_sequence<int, Lane...>) LINREG_INLINE_LAMBDA {
-      return Pack{__builtin_shufflevector(value, value, (Lane ^ Distance)...)};
+      Pack out;
+      shuffle<(Lane ^ Distance)...>(out.value, value, value);
+      return out;
     }(std::make_integer_sequence<int, lanes>{});
   }
 };
@@ -218,10 +202,10 @@ LINREG_INLINE void swap_blocks(Pack<Isa>& top, Pack<Isa>& bottom) {
   constexpr int lanes = Isa::lanes;
   [&]<int... Lane>(std::integer_sequence<int, Lane...>) LINREG_INLINE_LAMBDA {
     const Pack<Isa> old = top;
-    top.value = __builtin_shufflevector(old.value, bottom.value,
-                                        ((Lane & Size) != 0 ? Lane - Size + lanes : Lane)...);
-    bottom.value = __builtin_shufflevector(old.value, bottom.value,
-                                           ((Lane & Size) != 0 ? Lane + lanes : Lane + Size)...);
+    shuffle<((Lane & Size) != 0 ? Lane - Size + lanes : Lane)...>(top.value, old.value,
+                                                                  bottom.value);
+    shuffle<((Lane & Size) != 0 ? Lane + lanes : Lane + Size)...>(bottom.value, old.value,
+                                                                  bottom.value);
   }(std::make_integer_sequence<int, lanes>{});
 }
 

@@ -30,12 +30,6 @@ Footprint footprint_of(View<Element> x) {
   return nearly_dense ? Footprint{start, 1, x.rows * x.row_stride * size} : Footprint{};
 }
 
-LINREG_INLINE void prefetch([[maybe_unused]] std::uintptr_t address) {
-#if defined(__GNUC__)
-  __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 3);
-#endif
-}
-
 LINREG_INLINE void prefetch(const void* place) {
   prefetch(reinterpret_cast<std::uintptr_t>(place));
 }

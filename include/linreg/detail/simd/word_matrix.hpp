@@ -59,7 +59,7 @@ class WordMatrix {
  public:
   WordMatrix() {}  // which would zero the storage
   /// All zeros.
-  [[gnu::noinline]] WordMatrix(Index rows, Index cols, bool double_word)
+  LINREG_NOINLINE WordMatrix(Index rows, Index cols, bool double_word)
       : rows_(rows),
         cols_(cols),
         stride_(stride_for(cols)),

@@ -142,8 +142,8 @@ struct PreciseSingle {
 };
 
 template <Index Width>
-[[gnu::noinline]] FitStatus solve_single_precisely(const SmallRows auto& rows, bool intercept,
-                                                   InstructionSet isa, SingleSolution<Width>& out) {
+LINREG_NOINLINE FitStatus solve_single_precisely(const SmallRows auto& rows, bool intercept,
+                                                 InstructionSet isa, SingleSolution<Width>& out) {
   std::array<double, SmallMemory<Index>::size_for(Width, true)> storage{};
   const SmallMemory<Index> memory{storage.data(), Width, 1};
   const FitStatus checked = CarefulFrame(memory).measure(rows, intercept);
