@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(linreg VERSION 0.1.0 DESCRIPTION "Fast, accurate linear regression over Eigen" LANGUAGES CXX)
+project(linreg VERSION 0.2.0 DESCRIPTION "Fast, accurate linear regression over Eigen" LANGUAGES CXX)
 
 option(LINREG_USE_OPENMP "Use threads through OpenMP, if it is found" ON)
 option(LINREG_BUILD_TESTS "Build the tests (needs Catch2 and nlohmann_json)" OFF)
@@ -22,10 +22,11 @@ if(linreg_NOT_FOUND_MESSAGE)
   message(FATAL_ERROR "${linreg_NOT_FOUND_MESSAGE}")
 endif()
 target_link_libraries(linreg INTERFACE Eigen3::Eigen)
-if(linreg_OPENMP)
-  # An installed copy looks for OpenMP again, since its users' compilers may differ from this one.
-  target_link_libraries(linreg INTERFACE $<BUILD_INTERFACE:OpenMP::OpenMP_CXX>)
-endif()
+# An installed copy finds these again, since its users' compilers may differ from this one.
+foreach(target IN LISTS linreg_TARGETS)
+  target_link_libraries(linreg INTERFACE $<BUILD_INTERFACE:${target}>)
+endforeach()
+target_compile_options(linreg INTERFACE "$<BUILD_INTERFACE:${linreg_OPTIONS}>")
 
 if(LINREG_INSTALL)
   include(cmake/Install.cmake)

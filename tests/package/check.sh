@@ -49,6 +49,7 @@ case $way in
   deb)
     package DEB
     dpkg-deb -x linreg/*.deb root
+    cmp "$source/LICENSE" root/usr/share/doc/liblinreg-dev/copyright
     build -DHOW=find_package -DCMAKE_PREFIX_PATH="$work/root/usr"
     ;;
 esac
