@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "linreg/detail/descent/objectives.hpp"
+#include "linreg/detail/math/norm.hpp"
 
 namespace linreg::detail {
 
@@ -45,7 +46,7 @@ class StandardView {
     return result;
   }
   double gradient_norm(const Words& gradient) const {
-    return standardised(gradient).template cast<double>().eval().stableNorm();
+    return safe_norm(standardised(gradient).template cast<double>().eval());
   }
 
   /// That gradient, as a step in the caller's parameters.
@@ -66,7 +67,7 @@ class StandardView {
     if (constant_)
       standard(*constant_) =
           leading(change(*constant_) + change.dot(shift_.template cast<DoubleWord>()));
-    return standard.cwiseProduct(size_).eval().stableNorm();
+    return safe_norm(standard.cwiseProduct(size_));
   }
 
   /// The size of the terms that cancel in a residual, about the columns' means and about zero.

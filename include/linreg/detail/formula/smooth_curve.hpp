@@ -9,6 +9,7 @@
 #include "linreg/detail/formula/smooths.hpp"
 #include "linreg/detail/inference/models.hpp"
 #include "linreg/detail/math/distributions.hpp"
+#include "linreg/detail/math/norm.hpp"
 
 namespace linreg::detail {
 
@@ -78,7 +79,7 @@ Curve curve_of(const LinearModel<Double>& model, const LearnedFormula& formula,
     fitted.segment(first, x.rows) =
         times(x, model.coefficients().data() + block.first, one_thread());
     const Matrix<Double> q = matrix_product(x, root, one_thread());
-    for (Index i = 0; i < x.rows; ++i) half(first + i) = reach * q.row(i).stableNorm();
+    for (Index i = 0; i < x.rows; ++i) half(first + i) = reach * safe_norm(q.row(i));
   }
   return {points.col(0), points.cols() > 1 ? Vector<Double>(points.col(1)) : Vector<Double>(),
           fitted, fitted - half, fitted + half};

@@ -8,6 +8,7 @@
 #include "linreg/detail/inference/models.hpp"
 #include "linreg/detail/kernels/projection.hpp"
 #include "linreg/detail/kernels/triangular.hpp"
+#include "linreg/detail/math/norm.hpp"
 
 namespace linreg {
 struct Diagnostics;
@@ -23,7 +24,7 @@ Vector<Double> inflation_factors(const Matrix<Double>& root) {
     if (root(j, j) != 0) kept.push_back(j);
   }
   Matrix<Double> unit = root(kept, kept);
-  for (Index k = 0; k < unit.rows(); ++k) unit.row(k) /= unit.row(k).stableNorm();
+  for (Index k = 0; k < unit.rows(); ++k) unit.row(k) /= safe_norm(unit.row(k));
   Vector<Double> factors = Vector<Double>::Constant(root.cols(), not_a_number);
   Vector<Double> column(unit.rows());
   for (Index k = 0; k < unit.rows(); ++k) {

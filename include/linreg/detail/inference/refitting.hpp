@@ -9,6 +9,7 @@
 
 #include "linreg/detail/data/fold_lists.hpp"
 #include "linreg/detail/data/with_dataset.hpp"
+#include "linreg/detail/math/norm.hpp"
 
 namespace linreg {
 struct CrossValidation;
@@ -43,7 +44,7 @@ class FoldScores {
       weight += weights_(row);
       at(is_tested_, row) = 1;
     }
-    const double norm = is_nan(errors.sum()) ? not_a_number : errors.stableNorm();
+    const double norm = safe_norm(errors);
     result_.fold_rmse(folds_++) = weight > 0 ? norm / std::sqrt(weight) : not_a_number;
     result_.rmse = std::hypot(result_.rmse, norm);
     total_weight_ += weight;

@@ -13,6 +13,7 @@
 #include "linreg/detail/data/checks.hpp"
 #include "linreg/detail/least_squares/symmetric_solver.hpp"
 #include "linreg/detail/math/distributions.hpp"
+#include "linreg/detail/math/norm.hpp"
 
 namespace linreg::detail {
 
@@ -84,8 +85,9 @@ FTest wald_of(const Summary& s, const Matrix<Double>& R, const Vector<Double>& w
   const Vector<Double> units =
       s.standard_errors.unaryExpr([](double x) { return is_finite(x) && x > 0 ? x : 1; });
   Matrix<Double> rows = R * units.asDiagonal();
-  const Vector<Double> lengths =
-      rows.rowwise().stableNorm().cwiseMax(std::numeric_limits<double>::min());
+  const Vector<Double> lengths = Vector<Double>::NullaryExpr(rows.rows(), [&](Index i) {
+    return std::max(safe_norm(rows.row(i)), std::numeric_limits<double>::min());
+  });
   rows = lengths.cwiseInverse().asDiagonal() * rows;
   constexpr double repeated = 1e-7;
   const SymmetricSolver<Double> among(rows.lazyProduct(rows.transpose()), repeated, one_thread());

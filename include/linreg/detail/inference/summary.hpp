@@ -11,6 +11,7 @@
 #include "linreg/detail/inference/models.hpp"
 #include "linreg/detail/kernels/matrix_product.hpp"
 #include "linreg/detail/math/distributions.hpp"
+#include "linreg/detail/math/norm.hpp"
 
 namespace linreg {
 
@@ -131,7 +132,7 @@ template <Deferred Double>
 struct UnitRoot {
   explicit UnitRoot(const Matrix<Double>& root) : rows(root), lengths(root.rows()) {
     for (Index j = 0; j < root.rows(); ++j) {
-      const double length = root.cols() == 0 ? 0 : root.row(j).stableNorm();
+      const double length = safe_norm(root.row(j));
       if (length > 0) rows.row(j) /= length;
       lengths(j) = length > 0 ? length : not_a_number;
     }

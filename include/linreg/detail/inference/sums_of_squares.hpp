@@ -13,6 +13,7 @@
 #include "linreg/detail/inference/models.hpp"
 #include "linreg/detail/kernels/triangular.hpp"
 #include "linreg/detail/math/distributions.hpp"
+#include "linreg/detail/math/norm.hpp"
 
 namespace linreg::detail {
 
@@ -52,11 +53,11 @@ class FitCoordinates {
     fitted_ = coordinates(slopes);
     for (Index k = 0; k < std::ssize(dropped); ++k) {
       const Vector<Double> own = coordinates(design.aliases.col(k)(kept));
-      if (own.stableNorm() > design.aliases(model.columns() + 1, k))
+      if (safe_norm(own) > design.aliases(model.columns() + 1, k))
         columns_.col(at(dropped, k)) = own;
     }
     for (Index j = 0; j < columns_.cols(); ++j) {
-      if (!columns_.col(j).isZero(0)) columns_.col(j).stableNormalize();
+      if (!columns_.col(j).isZero(0)) columns_.col(j) /= safe_norm(columns_.col(j));
     }
     basis_.resize(root.rows(), root.rows());
   }
@@ -75,7 +76,7 @@ class FitCoordinates {
     }
     if (size_ == before) return {};
     const Vector<Double> parts = basis_.middleCols(before, size_ - before).transpose() * fitted_;
-    return {static_cast<double>(size_ - before), parts.stableNorm()};
+    return {static_cast<double>(size_ - before), safe_norm(parts)};
   }
 
  private:

@@ -10,6 +10,7 @@
 
 #include "linreg/detail/data/sparse_rows.hpp"
 #include "linreg/detail/data/with_dataset.hpp"
+#include "linreg/detail/math/norm.hpp"
 #include "linreg/detail/moments/correlations.hpp"
 
 namespace linreg::detail {
@@ -111,7 +112,7 @@ class SparseStandard {
       v(k) *= root;
       offset += intercept_ ? root * v(k) : 0;
     }
-    const double norm = v.size() == 0 ? 0 : v.stableNorm();
+    const double norm = safe_norm(v);
     const double lean = norm == 0 ? 0 : offset / norm;
     const double sd = norm * std::sqrt(std::max(1 - lean * lean, 0.0));
     units_.set(j, Spread<Double>::of(origin, offset, sd, epsilon));

@@ -7,6 +7,7 @@
 
 #include "linreg/detail/kernels/matrix_product.hpp"
 #include "linreg/detail/kernels/triangular.hpp"
+#include "linreg/detail/math/norm.hpp"
 #include "linreg/detail/moments/correlations.hpp"
 
 namespace linreg::detail {
@@ -57,7 +58,7 @@ class StandardRows {
         const double offset = intercept ? shares.dot(column) : 0;
         column = (column.array() - offset) * roots_.array();
         const double square = column.squaredNorm();
-        const double sd = in_square_range(square) ? std::sqrt(square) : column.stableNorm();
+        const double sd = in_square_range(square) ? std::sqrt(square) : safe_norm(column);
         units_.set(j, Spread<Double>::of(origin, offset, sd, epsilons[1 + j]));
         column *= units_.sd(j) == 0 ? 0 : 1 / sd;
       }

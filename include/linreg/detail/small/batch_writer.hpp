@@ -8,6 +8,7 @@
 
 #include "linreg/core/batch_fit.hpp"
 #include "linreg/detail/least_squares/solve.hpp"
+#include "linreg/detail/math/norm.hpp"
 #include "linreg/detail/small/elimination.hpp"
 
 namespace linreg::detail {
@@ -99,7 +100,7 @@ class BatchWriter {
     const auto error = [&](Index j) {
       if (j > predictors_) return sd;
       const Index row = j == 0 ? predictors_ + 1 : j;
-      const double length = design.root.size() == 0 ? 0 : design.root.row(row).stableNorm();
+      const double length = design.root.size() == 0 ? 0 : safe_norm(design.root.row(row));
       return length > 0 ? sd * length : not_a_number;
     };
     write(problem, status, design.weights.rows, value, error);
