@@ -45,6 +45,29 @@ TEST_CASE("a backtest is cross-validation on the same folds") {
   }
 }
 
+TEST_CASE("cross-validation from moments is that by refitting, on any folds") {
+  const auto refit = [](const Mat& X, const Vec& y, const Vec& w) { return fit(X, y, w); };
+  for (std::uint64_t seed = 0; seed < 15; ++seed) {
+    AwkwardTable table(seed, seed == 14 ? 40'000 : 90);
+    const Index rows = table.y.size();
+    if (seed == 0) table.X(3, 0) = 1e14;
+    std::vector<Split> overlapping = k_fold(rows, 3);
+    overlapping[0].train.pop_back();
+    for (const std::vector<Split>& folds :
+         {k_fold(rows, 5), time_series_folds(rows, 3, 1), overlapping}) {
+      CAPTURE(seed, table.kind, folds.size());
+      const CrossValidation quick = cross_validate(table.X, table.y, table.w, folds);
+      const CrossValidation slow = cross_validate(table.X, table.y, table.w, folds, refit);
+      REQUIRE(quick.tested == slow.tested);
+      CHECK(worst_error(quick.fold_rmse, slow.fold_rmse) < 1e-9);
+      CHECK(cross_validate(table.X, table.y, table.w, folds, {.threads = 1}).rmse == quick.rmse);
+    }
+  }
+  Vec x = ramp(30);
+  x(17) = nan;
+  check_throws([&] { cross_validate(x, ramp(30), k_fold(30, 3)); }, {"row 17"});
+}
+
 TEST_CASE("a backtest names a bad row by its number among all") {
   for (const Index row : {17, 29}) {
     Vec x = ramp(30);

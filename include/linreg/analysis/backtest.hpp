@@ -6,8 +6,6 @@
 #include "linreg/detail/platform/hide_macros.hpp"
 
 #include "linreg/analysis/cross_validation.hpp"
-#include "linreg/detail/inference/growing_fit.hpp"
-#include "linreg/solvers/fit.hpp"
 
 namespace linreg {
 
@@ -15,11 +13,8 @@ namespace linreg {
 template <DenseData XData, DenseData YData, detail::OptionalWeights WData>
 CrossValidation backtest(const XData& X, const YData& y, const WData& weights,
                          const RollingOrigin& origin, const FitOptions& options = {}) {
-  const auto x = detail::read_columns(X);
-  return detail::with_one_target(detail::map_of(x), y, weights, [&](const detail::Dataset& data) {
-    return detail::backtest_rows<detail::Always<CrossValidation, XData>, ScalarOf<XData>>(
-        x, data, {data.rows, origin}, {options.intercept, options.minimum_norm},
-        detail::execution_with(options.threads));
+  return detail::with_held_out(X, y, weights, options, [&](const auto& rows) {
+    return rows.backtest({rows.count(), origin});
   });
 }
 

@@ -1,4 +1,5 @@
-// The held-out error of any way of fitting, by refitting on each fold.
+// The held-out error of any way of fitting, by refitting on each fold; and that of least squares,
+// from one pass to the moments of the folds.
 #pragma once
 #include "linreg/detail/platform/hide_macros.hpp"
 
@@ -7,7 +8,8 @@
 
 #include "linreg/analysis/folds.hpp"
 #include "linreg/analysis/metrics.hpp"
-#include "linreg/detail/inference/refitting.hpp"
+#include "linreg/detail/inference/held_out.hpp"
+#include "linreg/solvers/fit.hpp"
 
 namespace linreg {
 
@@ -40,6 +42,7 @@ CrossValidation cross_validate(const XData& X, const YData& y, const std::vector
 
 /// Likewise with `fit(X, y, weights)`, and with weighted errors.
 template <DenseData XData, DenseData YData, DenseData WData, class Fit>
+  requires(!std::same_as<Fit, FitOptions>)
 CrossValidation cross_validate(const XData& X, const YData& y, const WData& weights,
                                const std::vector<Split>& folds, const Fit& fit) {
   using Scalar = ScalarOf<XData, YData>;
@@ -51,6 +54,21 @@ CrossValidation cross_validate(const XData& X, const YData& y, const WData& weig
                detail::take_rows<Vector<Scalar>>(targets, rows, detail::default_execution()),
                detail::take_rows<Vector<Scalar>>(w, rows, detail::default_execution()));
   });
+}
+
+/// Of least squares. For `k_fold`, `time_series_folds` and `rolling_origin_folds`, it sums each row
+/// just once.
+template <DenseData XData, DenseData YData, detail::OptionalWeights WData>
+CrossValidation cross_validate(const XData& X, const YData& y, const WData& weights,
+                               const std::vector<Split>& folds, const FitOptions& options = {}) {
+  return detail::with_held_out(X, y, weights, options,
+                               [&](const auto& rows) { return rows.cross_validate(folds); });
+}
+
+template <DenseData XData, DenseData YData>
+CrossValidation cross_validate(const XData& X, const YData& y, const std::vector<Split>& folds,
+                               const FitOptions& options = {}) {
+  return cross_validate(X, y, detail::Unweighted{}, folds, options);
 }
 
 }  // namespace linreg

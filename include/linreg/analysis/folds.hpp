@@ -25,8 +25,8 @@ inline Split train_test_split(Integer rows, double test_share, const SplitOption
   detail::check_at_least(rows, 2, "rows");
   detail::check_fraction(test_share, "test_share");
   detail::check_result_size(static_cast<double>(rows), 1, "the split");
-  const Index held =
-      std::clamp<Index>(std::llround(test_share * static_cast<double>(rows)), 1, rows - 1);
+  const Index held = std::clamp<Index>(
+      static_cast<Index>(std::round(test_share * static_cast<double>(rows))), 1, rows - 1);
   return detail::split_at(detail::places_of(rows, options.shuffle, options.seed), rows - held,
                           rows);
 }

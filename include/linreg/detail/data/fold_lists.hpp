@@ -5,6 +5,7 @@
 #include <concepts>
 #include <cstdint>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 #include "linreg/detail/data/checks.hpp"
@@ -49,6 +50,39 @@ void check_splits(const std::vector<Fold>& splits, Index rows) {
       }
     }
   }
+}
+
+/// Each row's fold, if each is tested once, by a fit to all the other folds; else nothing. The
+/// splits must have passed `check_splits`.
+template <std::same_as<Split> Fold>
+std::vector<Index> partition_of(const std::vector<Fold>& splits, Index rows) {
+  std::vector<Index> fold_of(static_cast<std::size_t>(rows), -1);
+  Index tested = 0;
+  for (Index k = 0; k < std::ssize(splits); ++k) {
+    for (const Index row : at(splits, k).test) at(fold_of, row) = k;
+    tested += std::ssize(at(splits, k).test);
+  }
+  bool holds = tested == rows && std::ranges::count(fold_of, -1) == 0;
+  for (Index k = 0; k < std::ssize(splits) && holds; ++k) {
+    const Fold& split = at(splits, k);
+    holds = std::ssize(split.train) + std::ssize(split.test) == rows;
+    Index last = -1;
+    for (const Index row : split.train)
+      holds &= std::exchange(last, row) < row && at(fold_of, row) != k;
+  }
+  if (!holds) fold_of.clear();
+  return fold_of;
+}
+
+/// Whether each fold trains on the first so many rows, and on no fewer than the fold before it.
+template <std::same_as<Split> Fold>
+bool train_on_prefixes(const std::vector<Fold>& splits) {
+  std::size_t before = 0;
+  return std::ranges::all_of(splits, [&](const Fold& split) {
+    Index next = 0;
+    return std::exchange(before, split.train.size()) <= split.train.size() &&
+           std::ranges::all_of(split.train, [&](Index row) { return row == next++; });
+  });
 }
 
 inline void check_folds(Index rows, Index folds, Index least_rows) {

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "linreg/detail/formula/fitting.hpp"
-#include "linreg/detail/inference/growing_fit.hpp"
+#include "linreg/detail/inference/held_out.hpp"
 
 namespace linreg::detail {
 

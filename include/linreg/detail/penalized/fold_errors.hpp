@@ -7,60 +7,15 @@
 #pragma once
 
 #include <algorithm>
-#include <numeric>
+
 #include <utility>
 #include <vector>
 
-#include "linreg/detail/least_squares/solve.hpp"
-#include "linreg/detail/moments/accumulator.hpp"
+#include "linreg/detail/least_squares/fold_sums.hpp"
 #include "linreg/detail/penalized/folds.hpp"
 #include "linreg/detail/penalized/standard_rows.hpp"
 
 namespace linreg::detail {
-
-/// Adds each row to its fold's part, in one pass that gathers each fold's rows a chunk at a time.
-template <Deferred Double>
-void add_by_sorting(const Dataset& data, const std::vector<Index>& fold_of,
-                    std::vector<Accumulator>& parts, bool rough, Execution execution) {
-  const Index count = std::ssize(parts);
-  const Index width = data.width();
-  constexpr Index sorted_elements = Index{1} << 22;  // 32 MB
-  constexpr Index least_fold_rows = 64;
-  const Index chunk =
-      std::min(data.rows, std::max(count * least_fold_rows, sorted_elements / width));
-  auto sorted = allocate<Matrix<Double>>(width, chunk);  // a column for each row of [weight X y]
-
-  for (Index first = 0; first < data.rows; first += chunk) {
-    const Index rows = std::min(chunk, data.rows - first);
-    std::vector<Index> ends(static_cast<std::size_t>(count) + 2);
-    const auto end_of = [&](Index fold) -> Index& {
-      return ends[static_cast<std::size_t>(fold + 1)];
-    };
-    const auto fold = [&](Index i) { return fold_of[static_cast<std::size_t>(first + i)]; };
-    for (Index i = 0; i < rows; ++i) ++end_of(fold(i) + 1);
-    std::partial_sum(ends.begin(), ends.end(), ends.begin());
-    std::vector<Index> places;
-    for (Index i = 0; i < rows; ++i) places.push_back(end_of(fold(i))++);
-    for_rows(execution, rows, 2 * width, [&](Index start, Index length) {
-      data.middle_rows(first + start, length).for_each_row([&](Index i, const double* row) {
-        auto column = sorted.col(places[static_cast<std::size_t>(start + i)]);
-        column = Eigen::Map<const Vector<Double>>(row, width);
-        if (!is_finite(column.sum())) check_values(data.middle_rows(first + start + i, 1));
-      });
-    });
-    for (Index k = 0; k < count; ++k) {
-      const View<Double> part = view_of(std::as_const(sorted))
-                                    .transposed()
-                                    .middle_rows(end_of(k - 1), end_of(k) - end_of(k - 1));
-      const StoredColumns<Double> w(part.middle_cols(0, 1), "weights");
-      const StoredColumns<Double> x(part.middle_cols(1, data.predictors), "X");
-      const StoredColumns<Double> y(part.middle_cols(width - 1, 1), "y");
-      if (part.rows > 0)
-        parts[static_cast<std::size_t>(k)].merge(
-            measure_for_doubles({x, y, data.weights == nullptr ? nullptr : &w}, rough, execution));
-    }
-  }
-}
 
 /// The moments of the same rows under other weights.
 template <Deferred Double>
@@ -141,18 +96,18 @@ class FoldMoments {
 
  private:
   void measure_partition(const Dataset& data, bool rough, Execution execution) {
-    std::vector<Accumulator> parts(static_cast<std::size_t>(folds_.count()), Accumulator(all_));
+    FoldSums<Double> parts(data.predictors, folds_.count());
     if (data.sparse_pass() == nullptr) {
-      add_by_sorting<Double>(data, folds_.partition(), parts, rough, execution);
+      parts.add(data, folds_.partition(), rough, execution);
     } else {  // which skips the rows without weight
       for (Index k = 0; k < folds_.count(); ++k)
-        at(parts, k).merge(measure_under(folds_.test(k), data, execution));
+        at(parts.of_fold, k).merge(measure_under(folds_.test(k), data, execution));
     }
     Accumulator total(all_);
-    for (const Accumulator& part : parts) total.merge(part.sums());
+    for (const Accumulator& part : parts.of_fold) total.merge(part.sums());
     all_ = total.sums();
     all_.set_epsilons(column_epsilons(data));
-    for (const Accumulator& part : parts)
+    for (const Accumulator& part : parts.of_fold)
       tests_.emplace_back(part.sums()).adopt_frame(all_.frame());
   }
 

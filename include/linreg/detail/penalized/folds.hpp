@@ -87,16 +87,8 @@ class Folds {
   }
 
   void find_partition() {
-    std::vector<Index> fold_of(static_cast<std::size_t>(weights_.size()), -1);
-    for (Index k = 0; k < count_; ++k) {
-      for (const Index i : at(*splits_, k).test) {
-        if (std::exchange(at(fold_of, i), k) >= 0) return;
-      }
-    }
-    if (std::ranges::count(fold_of, -1) > 0) return;
-    for (Index k = 0; k < count_; ++k) {
-      if (training(k) + test(k) != weights_) return;
-    }
+    std::vector<Index> fold_of = partition_of(*splits_, weights_.size());
+    if (fold_of.empty()) return;
     for (Index i = 0; i < weights_.size(); ++i) {
       if (weights_(i) == 0) at(fold_of, i) = -1;
     }
