@@ -4,6 +4,7 @@
 // pass give every degree's residuals r and leverages h, and the held-out error is r / (1 − h).
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -16,6 +17,38 @@ struct DegreeSelection;
 }
 
 namespace linreg::detail {
+
+/// Scores one degree on a block of rows, and then takes its term `q` out of their fit.
+struct DegreeStep {
+  double* residuals;
+  double* leverages;
+  const double* q;
+  double effect;
+  double unit;
+  Index rows;
+
+  /// The sum of the held-out errors' squares, and the highest leverage.
+  template <class Isa>
+  LINREG_INLINE std::pair<double, double> operator()() const {
+    using P = Pack<Isa>;
+    P squares = P::zero();
+    P highest = P::zero();
+    for_packs<Isa>(rows, [&]<bool Full>(Index i, Index count) LINREG_INLINE_LAMBDA {
+      const P residual = load_run<Isa, Full>(residuals + i, count);
+      const P leverage = load_run<Isa, Full>(leverages + i, count);
+      const P term = load_run<Isa, Full>(q + i, count);
+      const P error =
+          residual * P::all(unit) / larger(P::all(1) - leverage, P::all(full_leverage_margin));
+      squares = multiply_add(error, error, squares);
+      highest = larger(highest, leverage);
+      store_run<Full>(multiply_add(P::all(effect), term, residual), residuals + i, count);
+      store_run<Full>(leverage - term * term, leverages + i, count);
+    });
+    double most = 0;
+    for (int lane = 0; lane < Isa::lanes; ++lane) most = std::max(most, highest[lane]);
+    return {sum_lanes(squares), most};
+  }
+};
 
 template <Deferred Double = double>
 Always<DegreeSelection, Double> score_degrees(const Dataset& raw, Index highest, bool intercept,
@@ -42,15 +75,14 @@ Always<DegreeSelection, Double> score_degrees(const Dataset& raw, Index highest,
         Vector<Double> part =
             Vector<Double>::Zero(2 * size + 1);  // errors, rows of leverage 1, the weight
         rows.for_blocks(start, count, [&](Index) {
-          auto rest = rows.leverage();
-          auto residual = rows.residual();
-          rest = 1 - rest;
           part(2 * size) += rows.root_weight().square().sum();
+          double* const leverage = rows.leverage().data();
           for (Index k = size - 1; k >= 0; --k) {
-            part(k) += (unit * residual / rest.max(full_leverage_margin)).square().sum();
-            part(size + k) += rest.minCoeff() <= full_leverage_margin ? 1 : 0;
-            residual += effects(k) * rows.q(k);
-            rest += rows.q(k).square();
+            const DegreeStep step{
+                rows.residual().data(), leverage, rows.q(k).data(), effects(k), unit, rows.rows()};
+            const auto [squares, highest_leverage] = dispatch(execution.isa, step);
+            part(k) += squares;
+            part(size + k) += highest_leverage >= 1 - full_leverage_margin ? 1 : 0;
           }
         });
         return part;

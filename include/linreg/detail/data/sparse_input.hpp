@@ -2,7 +2,9 @@
 // them.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
+#include <limits>
 #include <type_traits>
 
 #include "linreg/core/types.hpp"
@@ -44,10 +46,12 @@ auto with_sparse_columns(const Sparse& X, const auto& use) {
 
 /// Calls `visit(row, column, value)` on each stored entry of compressed arrays.
 template <std::floating_point Value = double, SparseData Sparse>
-void for_each_entry(const Sparse& x, const auto& visit) {
+void for_each_entry(const Sparse& x, const auto& visit, Index first_line = 0,
+                    Index lines = std::numeric_limits<Index>::max()) {
   const auto* const index = x.innerIndexPtr();
   const auto* const values = x.valuePtr();
-  for (Index line = 0; line < x.outerSize(); ++line) {
+  const Index last_line = first_line + std::min<Index>(lines, x.outerSize() - first_line);
+  for (Index line = first_line; line < last_line; ++line) {
     const Index begin = x.outerIndexPtr()[line];
     const Index end =
         x.isCompressed() ? x.outerIndexPtr()[line + 1] : begin + x.innerNonZeroPtr()[line];

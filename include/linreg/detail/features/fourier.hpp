@@ -59,15 +59,16 @@ struct PhaseGrid {
   }
 };
 
-/// The coarsest grid through `offset` that holds all the phases, if there is one.
-inline std::optional<PhaseGrid> grid_of(const std::vector<double>& phases, double offset,
-                                        double tolerance) {
+/// The coarsest grid through `offset` that holds the phases of all the values, if there is one.
+std::optional<PhaseGrid> grid_of(const std::vector<double>& values, const auto& phase_of,
+                                 double offset, double tolerance) {
   // Steps must be well apart, or any phases would seem to be on a grid.
   constexpr double least_step = 8;       // in tolerances
   constexpr double most_steps = 0x1p15;  // so that their common multiple fits any Index
   const auto most = static_cast<Index>(std::min(most_steps, 1 / (least_step * tolerance)));
   Index steps = 1;
-  for (const double phase : phases) {
+  for (const double x : values) {
+    const double phase = phase_of(x);
     const auto count = static_cast<double>(steps);
     const double place = (phase - offset) * count;
     if (std::abs(place - std::floor(place + 0.5)) <= tolerance * count) continue;
@@ -90,14 +91,14 @@ struct Fourier {
   }
 
   void learn(const InputRows& rows) {
-    std::vector<double> phases = rows.values(column);
+    const std::vector<double> values = rows.values(column);
     double tolerance = 0;
-    for (const double x : phases) tolerance = std::max(tolerance, phase_error(x, rows.epsilon()));
+    for (const double x : values) tolerance = std::max(tolerance, phase_error(x, rows.epsilon()));
     grid.reset();
     if (tolerance == 0) return;
-    for (double& x : phases) x = phase_of(x).high;
-    grid = grid_of(phases, 0, tolerance);
-    if (!grid) grid = grid_of(phases, phases[0], 2 * tolerance);
+    const auto phase = [this](double x) { return phase_of(x).high; };
+    grid = grid_of(values, phase, 0, tolerance);
+    if (!grid) grid = grid_of(values, phase, phase(values[0]), 2 * tolerance);
   }
 
   bool has_learned() const { return true; }

@@ -70,12 +70,36 @@ std::vector<Vector<Double>> isolated_in(const Projection& projection, std::span<
   return fixed_vectors(products, execution);
 }
 
+/// Sets to zero the leverage of each large cluster whose every direction some other rows share, as
+/// a sample of them shows. That usually spares the large ones their own look.
+template <Deferred Double>
+void clear_by_sample(const Projection& projection, const std::vector<Index>& groups,
+                     Vector<Double>& leverages) {
+  const Index size = projection.map.cols();
+  const Index count = 16 * size + 256;
+  const Index rows = std::ssize(groups);
+  if (rows < 2 * count * (leverages.array() >= 1 - full_leverage_margin).count()) return;
+  for (Index group = 0; group < leverages.size(); ++group) {
+    if (leverages(group) < 1 - full_leverage_margin) continue;
+    std::vector<Index> others;
+    for (Index row = 0; row < rows; row += rows / count) {
+      if (at(groups, row) != group) others.push_back(row);
+    }
+    if (others.empty()) continue;
+    const Matrix<Double> q = coordinates_of<Double>(projection, others);
+    const Matrix<Double> rest =
+        Matrix<Double>::Identity(size, size) - gram_of(const_view_of(q), projection.execution);
+    if (fixed_vectors(rest, projection.execution).empty()) leverages(group) = 0;
+  }
+}
+
 /// `leverages` holds the sum of each group's.
 template <Deferred Double>
 std::vector<Vector<Double>> isolated_in_clusters(const Projection& projection,
                                                  const std::vector<Index>& groups,
-                                                 const Vector<Double>& leverages) {
+                                                 Vector<Double> leverages) {
   constexpr double least_leverage = 1 - full_leverage_margin;
+  clear_by_sample(projection, groups, leverages);
   std::vector<Vector<Double>> directions;
   if (leverages.maxCoeff() < least_leverage) return directions;
 

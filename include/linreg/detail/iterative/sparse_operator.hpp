@@ -78,13 +78,14 @@ class SparseOperator {
 
   SparseOperator(const Sparse& x, const OperatorSetting<Real>& setting)
       : spread(0), x_(x), setting_(setting) {
-    for_each_entry(x_, [](Index i, Index j, double value) {
+    for_parts([&](Index /*part*/, Index i, Index j, double value) {
       if (!is_finite(value)) fail_on_value(value, "X", i, j);
     });
     spread = sparse_spread<Real, Stored>(
         x.cols(), setting.total_weight, setting.centred, [&](const auto& visit) {
-          for_each_entry(
-              x_, [&](Index i, Index j, double value) { visit(j, value, setting.weight(i)); });
+          for_parts([&](Index /*part*/, Index i, Index j, double value) {
+            visit(j, value, setting.weight(i));
+          });
         });
     // A column with gaps is centred through the constant term. A full one may have a mean that
     // dwarfs its spread, and is then centred entry by entry.
@@ -92,7 +93,7 @@ class SparseOperator {
     shift_ = (spread.mean.array().abs() > dwarfing * spread.sd.array()).select(spread.mean, 0);
     if (!shift_.isZero(0)) {
       Vector<Index> counts = Vector<Index>::Zero(x.cols());
-      for_each_entry(x_, [&](Index, Index j, double) { ++counts(j); });
+      for_parts([&](Index, Index, Index j, double) { ++counts(j); });
       shift_ = (counts.array() == x.rows()).select(shift_, 0);
     }
     shifted_ = !shift_.isZero(0);
@@ -166,17 +167,34 @@ class SparseOperator {
                              : begin_of(line) + x_.innerNonZeroPtr()[line];
   }
 
+  /// Calls `visit(part, i, j, value)` on the entries. The parts run in parallel, and share no
+  /// column.
+  void for_parts(const auto& visit) const {
+    parallel_for(setting_.execution.team(parts_.parts(), work_of_reading(x_.nonZeros(), 2)),
+                 parts_.parts(), [&](Index part) {
+                   for_each_entry(
+                       x_, [&](Index i, Index j, double value) { visit(part, i, j, value); },
+                       parts_.first(part), parts_.size(part));
+                 });
+  }
+
   void copy_into_bands() {
-    ends_.setZero(bands_.parts() + 1);
-    for_each_entry(x_, [&](Index i, Index, double) { ++ends_(i / band_rows + 1); });
-    for (Index band = 0; band < bands_.parts(); ++band) ends_(band + 1) += ends_(band);
-    const auto count = static_cast<std::size_t>(ends_(bands_.parts()));
-    entries_ = std::make_unique_for_overwrite<Entry[]>(count);
-    advise_huge_pages(entries_.get(), count * sizeof(Entry));
-    for_each_entry(x_, [&](Index i, Index j, double value) {
-      entries_.get()[ends_(i / band_rows)++] = {value - shift_(j),
-                                                static_cast<std::int32_t>(i % band_rows),
-                                                static_cast<typename Sparse::StorageIndex>(j)};
+    // For each band and part, the count of its entries, and then where the next one goes.
+    Matrix<Index> next =
+        Matrix<Index>::Zero(round_up(bands_.parts(), 2 * widest_pack), parts_.parts());
+    for_parts([&](Index part, Index i, Index, double) { ++next(i / band_rows, part); });
+    ends_.resize(bands_.parts());
+    Index count = 0;
+    for (Index band = 0; band < bands_.parts(); ++band) {
+      for (Index& place : next.row(band)) count += std::exchange(place, count);
+      ends_(band) = count;
+    }
+    entries_ = std::make_unique_for_overwrite<Entry[]>(static_cast<std::size_t>(count));
+    advise_huge_pages(entries_.get(), static_cast<std::size_t>(count) * sizeof(Entry));
+    for_parts([&](Index part, Index i, Index j, double value) {
+      entries_.get()[next(i / band_rows, part)++] = {value - shift_(j),
+                                                     static_cast<std::int32_t>(i % band_rows),
+                                                     static_cast<typename Sparse::StorageIndex>(j)};
     });
   }
 
@@ -236,6 +254,8 @@ class SparseOperator {
   const Sparse& x_;
   const OperatorSetting<Real>& setting_;
   Partition bands_{x_.rows(), band_rows};
+  /// Of the matrix's own lines. Rows all touch the same columns, so they are one part.
+  Partition parts_{x_.outerSize(), ceil_div(x_.outerSize(), Sparse::IsRowMajor ? 1 : 8)};
   Vector<Real> shift_;
   bool shifted_ = false;
   std::unique_ptr<Entry[]> entries_;
