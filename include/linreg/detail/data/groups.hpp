@@ -21,6 +21,15 @@
 
 namespace linreg::detail {
 
+/// Of zeros, on huge pages if it is long enough.
+inline std::vector<Index> long_list(Index count) {
+  std::vector<Index> list;
+  list.reserve(static_cast<std::size_t>(count));
+  advise_huge_pages(list.data(), list.capacity() * sizeof(Index));
+  list.resize(static_cast<std::size_t>(count));
+  return list;
+}
+
 /// A C string counts by its text.
 template <class Labels>
 using LabelOf =
@@ -61,9 +70,7 @@ NumberedLabels<LabelOf<Labels>> number_close_integers(const Labels& labels) {
     if (std::exchange(numbers[k], std::ssize(result.labels)) == 1)
       result.labels.push_back(static_cast<Label>(static_cast<std::uint64_t>(least) + k));
   }
-  result.groups.reserve(static_cast<std::size_t>(count));
-  advise_huge_pages(result.groups.data(), result.groups.capacity() * sizeof(Index));
-  result.groups.resize(static_cast<std::size_t>(count));
+  result.groups = long_list(static_cast<Index>(count));
   for (auto group = result.groups.begin(); const Label label : labels)
     *group++ = at(numbers, static_cast<Index>(place(label)));
   return result;
@@ -154,9 +161,7 @@ struct GroupLists {
     for (const Index group : groups) ++at(lists.starts, group + 1);
     std::partial_sum(lists.starts.begin(), lists.starts.end(), lists.starts.begin());
     if (std::is_sorted(groups.begin(), groups.end())) return lists;
-    lists.order.reserve(groups.size());
-    advise_huge_pages(lists.order.data(), groups.size() * sizeof(Index));
-    lists.order.resize(groups.size());
+    lists.order = long_list(std::ssize(groups));
     std::vector<Index> next = lists.starts;
     for (Index row = 0; const Index group : groups) at(lists.order, at(next, group)++) = row++;
     return lists;

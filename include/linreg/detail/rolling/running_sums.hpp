@@ -138,16 +138,6 @@ class RunningSums {
     }
   };
 
-  struct BlockSums {
-    const RowBlock& rows;
-    SmallMemory<Index> lane;
-
-    template <class Isa>
-    LINREG_INLINE void operator()() const {
-      write_sums<Isa, true>(rows, lane);
-    }
-  };
-
   bool is_sound(const SmallMemory<Index>& lane) const {
     if (!is_finite(lane(Fact::doubt)) || lane(Fact::doubt) > 1) return false;
     if (lane(Fact::rows) < static_cast<double>(lane.width - (intercept_ ? 1 : 2))) return false;
@@ -195,7 +185,7 @@ class RunningSums {
       }
     };
     rows.for_blocks([&](const RowBlock& block) {
-      dispatch(isa_, BlockSums{block, lane});
+      dispatch(isa_, SumsKernel<RowBlock, true>{block, lane});
       for_products([&](Index i, Index j) {
         total.set(i, j, total.at<DoubleWord>(i, j) + DoubleWord(lane.high(i, j), lane.low(i, j)));
       });

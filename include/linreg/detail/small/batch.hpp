@@ -17,17 +17,6 @@
 
 namespace linreg::detail {
 
-template <bool Precise>
-struct StagedSums {
-  const StagedRows& rows;
-  SmallMemory<Index> lane;
-
-  template <class Isa>
-  LINREG_INLINE void operator()() const {
-    write_sums<Isa, Precise>(rows, lane);
-  }
-};
-
 /// One thread's. `rows_of(problem)` gives its `ProblemRows`.
 template <std::floating_point Scalar, class RowsOf>
 class BatchWorker {
@@ -47,7 +36,7 @@ class BatchWorker {
       return add_precisely(problem);
     const StagedRows& rows = stage_.read(which);
     guess_small_frame(rows, writer_.goal.intercept, lane);
-    dispatch(isa_, StagedSums<false>{rows, lane});
+    dispatch(isa_, SumsKernel<StagedRows, false>{rows, lane});
     if (plain_.push(problem)) drain_plain();
   }
   void finish() {
@@ -69,7 +58,7 @@ class BatchWorker {
     const SmallMemory<Index> lane = precise_.free_lane();
     const FitStatus status = CarefulFrame(lane).measure(rows, writer_.goal.intercept);
     if (status != FitStatus::ok) return writer_.refuse(problem, status, lane(Fact::rows));
-    dispatch(isa_, StagedSums<true>{rows, lane});
+    dispatch(isa_, SumsKernel<StagedRows, true>{rows, lane});
     if (precise_.push(problem)) drain_precise();
   }
   void drain_precise() {

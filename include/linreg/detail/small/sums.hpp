@@ -246,4 +246,16 @@ LINREG_INLINE void write_sums(const Rows& rows, const SmallMemory<Width>& memory
   SmallSums<Isa, Precise, Rows, Width>(rows, memory).write();
 }
 
+/// `write_sums`, for `dispatch`.
+template <class Rows, bool Precise>
+struct SumsKernel {
+  const Rows& rows;
+  SmallMemory<Index> lane;
+
+  template <class Isa>
+  LINREG_INLINE void operator()() const {
+    write_sums<Isa, Precise>(rows, lane);
+  }
+};
+
 }  // namespace linreg::detail
