@@ -98,4 +98,36 @@ TEST_CASE("a table can be made in memory, extended, and cut to some rows") {
   check_throws([&] { mixed.take({1}).column("b"); }, {"line 3"});
 }
 
+TEST_CASE("the stand-in for from_chars reads what it would") {
+  struct Case {
+    std::string_view text;
+    Index length;
+    double value;  ///< 7 where it must be left alone
+  };
+  for (const auto& [text, length, expected] :
+       std::initializer_list<Case>{{"-12.5e-1,3", 8, -1.25},
+                                   {".5", 2, 0.5},
+                                   {"5.", 2, 5},
+                                   {"1e", 1, 1},
+                                   {"1e+-2", 1, 1},
+                                   {"2E+3x", 4, 2000},
+                                   {"0x10", 1, 0},
+                                   {"0e99999999999999", 16, 0},
+                                   {"4.9406564584124654e-324", 23, 0x1p-1074},
+                                   {"9007199254740993.0000001", 24, 0x1p53 + 2},
+                                   {"1e999", 5, 7},
+                                   {"1e-99999999999", 14, 7},
+                                   {"-.", 0, 7},
+                                   {"+1", 0, 7},
+                                   {"", 0, 7}}) {
+    const std::string cell(text);
+    CAPTURE(cell);
+    double value = 7;
+    const auto found = detail::read_double_by_strtod(text.data(), text.data() + text.size(), value);
+    CHECK(found.ptr - text.data() == length);
+    CHECK(value == expected);
+    CHECK((found.ec == std::errc{}) == (expected != 7));
+  }
+}
+
 }  // namespace linreg::test::cells_tests

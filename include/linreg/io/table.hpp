@@ -2,7 +2,7 @@
 //
 // The separator, the header and the decimal mark are found from the first records. Where a file
 // could mean two things, the error names the line, the column and the option that settles it. Text
-// is taken as UTF-8. Needs `std::from_chars` for double, which libc++ has from version 20.
+// is taken as UTF-8.
 #pragma once
 #include "linreg/detail/platform/hide_macros.hpp"
 

@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "linreg/detail/base/floating_point.hpp"
+#include "linreg/detail/platform/numbers.hpp"
 #include "linreg/detail/table/scanner.hpp"
 
 namespace linreg::detail {
@@ -65,7 +66,7 @@ inline double take_seconds(std::string_view& text) {
   if (!has_fraction) return take_integer(text, 1, 2).value_or(-1);
   const char* const end = text.data() + text.size();
   double seconds = -1;
-  text = {std::from_chars(text.data(), end, seconds, std::chars_format::fixed).ptr, end};
+  text = {read_double(text.data(), end, seconds, std::chars_format::fixed).ptr, end};
   return seconds;
 }
 

@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "linreg/detail/base/floating_point.hpp"
+#include "linreg/detail/platform/numbers.hpp"
 #include "linreg/detail/table/scanner.hpp"
 
 namespace linreg::detail {
@@ -31,7 +32,7 @@ inline bool is_too_small(std::string_view text) {
   const std::size_t exponent = std::min(text.find("e-"), text.find("E-"));
   double digits = 0;
   return exponent != text.npos &&
-         std::from_chars(text.data(), text.data() + exponent, digits).ec == std::errc{};
+         read_double(text.data(), text.data() + exponent, digits).ec == std::errc{};
 }
 
 /// The value of digits with an optional minus sign, `decimal` mark and exponent.
@@ -45,7 +46,7 @@ inline std::optional<double> plain_number(std::string_view text, char decimal) {
     text = {copy.data(), std::transform(text.begin(), text.end(), copy.data(), swap_marks)};
   }
   double value = 0;
-  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  const auto [stop, error] = read_double(text.data(), text.data() + text.size(), value);
   if (stop != text.data() + text.size()) return std::nullopt;
   if (error == std::errc::result_out_of_range && is_too_small(text)) return 0.0;
   return error == std::errc{} && is_finite(value) ? std::optional(value) : std::nullopt;

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "linreg/detail/platform/numbers.hpp"
 #include "linreg/detail/simd/buffer.hpp"
 #include "linreg/detail/simd/threads.hpp"
 #include "linreg/detail/table/format.hpp"
@@ -49,8 +50,7 @@ inline Index read_record(Scanner& scanner, const TableFormat& format, std::vecto
     // Signs come in no order, so a branch on them, as in from_chars, would often be mispredicted.
     const bool negative = at != end && *at == '-';
     double value = 0;
-    const auto [stop, error] =
-        std::from_chars(at + negative, has_points ? end : at + negative, value);
+    const auto [stop, error] = read_double(at + negative, has_points ? end : at + negative, value);
     const auto bits = std::bit_cast<std::uint64_t>(value);
     const bool is_plain = error == std::errc{} && bits < std::bit_cast<std::uint64_t>(infinity);
     value = std::bit_cast<double>(bits | std::uint64_t{negative} << 63);
