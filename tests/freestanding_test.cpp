@@ -2,10 +2,9 @@
 // take 4 KB of stack. Exits with the number of its failed checks.
 #include "linreg/solvers/small.hpp"
 
-#include <pthread.h>
-
-#include <algorithm>
 #include <cstdio>
+
+#include "support/stack.hpp"
 
 namespace freestanding {
 
@@ -34,21 +33,6 @@ Eigen::Matrix<double, 100, 1> y;
   check(empty.status == FitStatus::no_rows, "no rows have a status");
 }
 
-constexpr unsigned char paint = 0xA5;
-alignas(64) unsigned char stack[1 << 18];
-std::ptrdiff_t stack_used = 0;
-
-/// Runs on `stack`, and finds how far below its own frame the paint is gone.
-void* measure(void* /*unused*/) {
-  const auto* const top = static_cast<const unsigned char*>(__builtin_frame_address(0));
-  counting = true;
-  fit_all();
-  counting = false;
-  stack_used = top - std::find_if(stack, stack + sizeof stack,
-                                  [](unsigned char byte) { return byte != paint; });
-  return nullptr;
-}
-
 int run() {
   for (int i = 0; i < 100; ++i) {
     for (int j = 0; j < 8; ++j) easy(i, j) = (i * i * (j + 3) + j * i) % 101;
@@ -58,14 +42,11 @@ int run() {
   hard.col(7) = hard.col(2);
   fit_all();  // so that the dynamic linker's own stack does not count
 
-  std::fill_n(stack, sizeof stack, paint);
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstack(&attributes, stack, sizeof stack);
-  pthread_t thread{};
-  check(pthread_create(&thread, &attributes, measure, nullptr) == 0 &&
-            pthread_join(thread, nullptr) == 0,
-        "the thread ran");
+  const std::ptrdiff_t stack_used = linreg::test::stack_taken_by([] {
+    counting = true;
+    fit_all();
+    counting = false;
+  });
   std::printf("%td bytes of stack\n", stack_used);
   check(stack_used > 0 && stack_used < 4096, "it needs under 4 KB of stack");
   check(allocations == 0, "it allocates nothing");

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "../../examples/support/random.hpp"
+#include "linreg/detail/base/floating_point.hpp"
 #include "linreg/detail/simd/dispatch.hpp"
 
 namespace linreg::test {

@@ -92,7 +92,7 @@ class NewtonColumns final : public Columns {
   void gather(const Block& block, const Transform& transform, const Panel& panel,
               Index first_col) const override {
     const Index padded = round_up(block.rows, widest_pack);
-    Buffer<4 * most_panel_rows> storage(4 * padded, 0.0);
+    Buffer<512> storage(4 * padded, 0.0);
     const WordPointer<double> x{storage.data(), storage.data() + padded};
     const WordPointer<double> value = x + 2 * padded;
     copy_column(x_, one_column(block), panel.isa, x, transform.ahead);

@@ -23,7 +23,7 @@ double epsilon_of(Scalar x) {
 
 /// The greatest such ε in each column of X, numbered as in [1 X y]. Only columns of whole floats
 /// are read to their end.
-inline Buffer<> column_epsilons(const Dataset& data) {
+LINREG_NOINLINE inline Buffer<> column_epsilons(const Dataset& data) {
   Buffer<> epsilons(data.width(), 0.0);
   std::fill_n(epsilons.data() + 1, data.predictors, std::min(data.x.epsilon, double_epsilon));
   if (data.x.epsilon <= double_epsilon) return epsilons;

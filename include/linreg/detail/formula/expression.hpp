@@ -67,25 +67,39 @@ inline std::string name_in_formula(std::string_view name) {
   return plain ? std::string(name) : enclosed(name, '`');
 }
 
-/// In R's spacing. Parsing it gives the same tree.
-inline std::string text_of(const Expression& expression) {
+LINREG_NOINLINE inline void append_leaf(std::string& out, const Expression& leaf) {
+  out +=
+      leaf.kind == Expression::Kind::text ? enclosed(leaf.word, '"') : name_in_formula(leaf.word);
+}
+
+inline void append_text(std::string& out, const Expression& expression) {
   using enum Expression::Kind;
-  if (expression.kind == text) return enclosed(expression.word, '"');
-  if (expression.kind == column) return name_in_formula(expression.word);
-  std::string inner;
+  if (expression.kind == text || expression.kind == column) return append_leaf(out, expression);
+  const bool is_enclosed = expression.kind == call || expression.kind == brackets;
+  out.append(expression.kind == negation ? "-" : "")
+      .append(expression.word)
+      .append(is_enclosed ? "(" : "");
   for (const Expression& operand : expression.operands) {
     const std::string& prefix = operand.prefix;
     if (expression.kind == call) {
-      inner += concat(inner.empty() ? "" : ", ", prefix, prefix.empty() ? "" : " = ");
+      out.append(&operand == expression.operands.data() ? "" : ", ")
+          .append(prefix)
+          .append(prefix.empty() ? "" : " = ");
     } else {
-      const bool tight = prefix.empty() || prefix == "^" || prefix == "/" || prefix == ":";
-      inner += tight ? prefix : concat(" ", prefix, " ");
+      const char* const space =
+          prefix.empty() || prefix == "^" || prefix == "/" || prefix == ":" ? "" : " ";
+      out.append(space).append(prefix).append(space);
     }
-    inner += text_of(operand);
+    append_text(out, operand);
   }
-  if (expression.kind == call || expression.kind == brackets)
-    return concat(expression.word, "(", inner, ")");
-  return concat(expression.kind == negation ? "-" : expression.word, inner);
+  out.append(is_enclosed ? ")" : "");
+}
+
+/// In R's spacing. Parsing it gives the same tree.
+inline std::string text_of(const Expression& expression) {
+  std::string text;
+  append_text(text, expression);
+  return text;
 }
 
 /// As a coefficient's name has it.

@@ -46,9 +46,12 @@ inline std::vector<Index> matching_columns(const Specification& from, const Spec
 
 class GrowingSums {
  public:
+  /// On the heap, since each would take 3 KB of the stack.
+  using HeldMoments = std::unique_ptr<Moments<double>>;
+
   /// Of no rows. The specification has learned all but its levels.
   explicit GrowingSums(Specification specification, Index rows_left_out = 0)
-      : specification_(std::move(specification)), moments_(no_rows(0)) {
+      : specification_(std::move(specification)) {
     specification_.rows_left_out = rows_left_out;
     for_categories(specification_, [](Index, Category& category) {
       category.labels.clear();
@@ -58,7 +61,7 @@ class GrowingSums {
   }
 
   const Specification& specification() const { return specification_; }
-  Index rows() const { return moments_.rows(); }
+  Index rows() const { return moments_->rows(); }
 
   void add(const Cells& cells, History history, Index most_columns = most_dense_columns) {
     const Execution execution = default_execution();
@@ -67,11 +70,11 @@ class GrowingSums {
     fill_gaps(grown, frame.numbers);
     const Layout layout(grown, true);
     check_dense_width(layout.columns, most_columns);
-    Moments<double> moments = moments_for(grown, layout);
+    HeldMoments moments = moments_for(grown, layout);
     if (frame.rows() > 0) {
       ModelMatrix x(layout, frame);
       x.find_patterns(grown, execution);
-      Access::state(moments).merge(measure(TargetColumns(frame).of(x), execution));
+      Access::state(*moments).merge(measure(TargetColumns(frame).of(x), execution));
     }
     specification_ = std::move(grown);
     moments_ = std::move(moments);
@@ -86,8 +89,8 @@ class GrowingSums {
                  other.specification_.category(v)->counts);
     });
     const Layout layout(joined, true);
-    Moments<double> moments = moments_for(joined, layout);
-    moments.merge(other.moments_for(joined, layout));
+    HeldMoments moments = moments_for(joined, layout);
+    moments->merge(*other.moments_for(joined, layout));
     specification_ = std::move(joined);
     moments_ = std::move(moments);
   }
@@ -112,19 +115,19 @@ class GrowingSums {
       const std::vector<std::string> labels = gather(std::exchange(category.labels, {}));
       add_levels(category, labels, gather_counts(std::exchange(category.counts, {})));
     });
-    Moments<double> moments = moments_for(joined, Layout(joined, true));
-    reduce(moments);
+    HeldMoments moments = moments_for(joined, Layout(joined, true));
+    reduce(*moments);
     specification_ = std::move(joined);
     moments_ = std::move(moments);
   }
 
   /// The formula with its levels in order, and the moments of its columns.
-  std::pair<std::shared_ptr<const LearnedFormula>, Moments<double>> finished() const {
+  std::pair<std::shared_ptr<const LearnedFormula>, HeldMoments> finished() const {
     if (rows() == 0) fail_on_no_rows(specification_);
     Specification ordered = specification_;
     for_categories(ordered, [](Index, Category& category) { order_levels(category); });
     auto learned = std::make_shared<const LearnedFormula>(std::move(ordered));
-    Moments<double> moments = moments_for(learned->specification, learned->layout);
+    HeldMoments moments = moments_for(learned->specification, learned->layout);
     return {std::move(learned), std::move(moments)};
   }
 
@@ -133,9 +136,12 @@ class GrowingSums {
       "these moments have different formulas, or learned different centres, knots or means; make "
       "them all from the same sample";
 
-  static Moments<double> no_rows(Index columns) {
+  LINREG_NOINLINE static HeldMoments held(MomentSums&& sums) {
+    return std::make_unique<Moments<double>>(Access::make<Moments<double>>(std::move(sums)));
+  }
+  LINREG_NOINLINE static HeldMoments no_rows(Index columns) {
     check_dense_width(columns);
-    return Access::make<Moments<double>>(MomentSums(columns, 1));
+    return held(MomentSums(columns, 1));
   }
   static void for_categories(Specification& specification, const auto& visit) {
     for (Index v = 0; v < std::ssize(specification.variables); ++v) {
@@ -154,10 +160,10 @@ class GrowingSums {
     category.labels = levels.labels();
   }
 
-  Moments<double> moments_for(const Specification& other, const Layout& layout) const {
+  LINREG_NOINLINE HeldMoments moments_for(const Specification& other, const Layout& layout) const {
     check_dense_width(layout.columns);
-    return Access::make<Moments<double>>(
-        sums_of(moments_).with_predictors(matching_columns(specification_, other, layout)));
+    return held(
+        sums_of(*moments_).with_predictors(matching_columns(specification_, other, layout)));
   }
 
   /// Equal for two just if their columns mean the same, levels aside.
@@ -202,7 +208,7 @@ class GrowingSums {
   }
 
   Specification specification_;
-  Moments<double> moments_;
+  std::shared_ptr<const Moments<double>> moments_;
 };
 
 inline GrowingSums sums_like(const Cells& sample, const Formula& formula) {
@@ -230,7 +236,7 @@ auto fit_sums(const GrowingSums& sums, Options options, const auto& solve) {
   refuse_smooths(sums.specification());
   options.intercept = sums.specification().intercept;
   const auto [learned, moments] = sums.finished();
-  return named_by(learned, solve(static_cast<const Moments<Double>&>(moments), options));
+  return named_by(learned, solve(static_cast<const Moments<Double>&>(*moments), options));
 }
 
 template <Deferred Double>
@@ -239,7 +245,7 @@ FormulaModel<LinearModel<Double>> fit_smooth_sums(const GrowingSums& sums, const
   const auto [learned, moments] = sums.finished();
   const SmoothFit<Double> problem =
       smooth_fit_of<Double>(*learned, execution_with(options.threads));
-  return named_by(learned, model_of<Double, 1>(problem.solve(sums_of(moments))));
+  return named_by(learned, model_of<Double, 1>(problem.solve(sums_of(*moments))));
 }
 
 }  // namespace linreg::detail

@@ -4,14 +4,13 @@
 
 #include <algorithm>
 #include <array>
-#include <locale>
 #include <optional>
-#include <sstream>
 #include <string>
 #include <string_view>
 #include <utility>
 
 #include "linreg/detail/formula/expression.hpp"
+#include "linreg/detail/platform/numbers.hpp"
 
 namespace linreg::detail {
 
@@ -38,14 +37,14 @@ class Parser {
   FormulaSides formula() {
     if (rest().empty() || rest().starts_with('~'))
       refuse("what to predict is missing, as in y ~ x");
-    Expression left = chain(0);
+    Expression left = whole();
     if (!take("~")) refuse_next("~ between the two sides");
-    FormulaSides sides{std::move(left), chain(0)};
+    FormulaSides sides{std::move(left), whole()};
     while (!sides.instruments && take("|")) {
-      Expression part = chain(0);
+      Expression part = whole();
       if (take("~")) {
         sides.endogenous = std::move(part);
-        sides.instruments = chain(0);
+        sides.instruments = whole();
       } else if (std::exchange(sides.effects, std::move(part))) {
         refuse_next("~ and the instruments");
       }
@@ -56,7 +55,7 @@ class Parser {
 
   /// All the text that is left.
   Expression expression() {
-    Expression result = chain(0);
+    Expression result = whole();
     check_end();
     return result;
   }
@@ -103,56 +102,68 @@ class Parser {
     if (!rest().empty()) refuse_next("an operator such as +");
   }
 
-  /// Gives the node the text from `begin` to the last token.
-  Expression finished(Expression node, std::size_t begin) const {
-    node.span = {begin, token_end_};
-    return node;
+  // These parse into a node that is already in its place, so that deep nesting takes little stack.
+
+  static Expression& new_operand(Expression& node, std::string_view prefix) {
+    Expression& operand = node.operands.emplace_back();
+    operand.prefix = prefix;
+    return operand;
   }
-  static void attach(Expression& node, std::string_view prefix, Expression&& operand) {
-    node.operands.push_back(std::move(operand));
-    node.operands.back().prefix = prefix;
+  /// Makes a node the first operand of a new chain in its place.
+  LINREG_NOINLINE static void start_chain(Expression& node) {
+    Expression first = std::exchange(node, {Kind::chain});
+    std::swap(node.prefix, first.prefix);
+    node.operands.push_back(std::move(first));
   }
 
-  Expression chain(std::size_t level) {
-    if (level == signs.size()) return signed_power();
+  Expression whole() {
+    Expression node;
+    chain(0, node);
+    return node;
+  }
+
+  void chain(std::size_t level, Expression& node) {
+    if (level == signs.size()) return signed_power(node);
     const std::size_t begin = place_;
-    Expression node{Kind::chain};
-    for (std::string_view sign;;) {
-      attach(node, sign, chain(level + 1));
-      const auto next = std::ranges::find_if(signs[level], [this](auto own) { return take(own); });
-      if (next == signs[level].end()) break;
-      sign = *next;
+    chain(level + 1, node);
+    for (bool is_first = true;; is_first = false) {
+      const auto sign = std::ranges::find_if(signs[level], [this](auto own) { return take(own); });
+      if (sign == signs[level].end()) return;
+      if (is_first) start_chain(node);
+      chain(level + 1, new_operand(node, *sign));
+      node.span = {begin, token_end_};
     }
-    if (node.operands.size() == 1) return std::move(node.operands[0]);
-    return finished(std::move(node), begin);
   }
 
   /// Every recursion passes through here.
-  Expression signed_power() {
-    if (depth_++ > deepest_formula)
-      refuse(concat("it nests deeper than the limit of ", deepest_formula));
+  void signed_power(Expression& node) {
+    if (depth_++ > deepest_formula) refuse_depth();
     const std::size_t begin = place_;
-    Expression node{Kind::chain};
     if (take("+")) {
-      node = signed_power();
+      signed_power(node);
     } else if (take("-")) {
       node.kind = Kind::negation;
-      attach(node, "", signed_power());
-    } else if (attach(node, "", primary()); take("^")) {
-      attach(node, "^", signed_power());
+      signed_power(new_operand(node, ""));
     } else {
-      node = Expression(std::move(node.operands[0]));
+      primary(node);
+      node.span = {begin, token_end_};
+      if (take("^")) {
+        start_chain(node);
+        signed_power(new_operand(node, "^"));
+      }
     }
     --depth_;
-    return finished(std::move(node), begin);
+    node.span = {begin, token_end_};
+  }
+  [[noreturn]] LINREG_NOINLINE void refuse_depth() const {
+    refuse(concat("it nests deeper than the limit of ", deepest_formula));
   }
 
-  Expression primary() {
+  void primary(Expression& node) {
     const std::size_t begin = place_;
-    Expression node;
     if (take("(")) {
       node.kind = Kind::brackets;
-      attach(node, "", chain(0));
+      chain(0, new_operand(node, ""));
       close(begin);
     } else if (starts_with_number(rest())) {
       read_number(node);
@@ -161,25 +172,23 @@ class Parser {
     } else {
       read_name(node);
     }
-    return finished(std::move(node), begin);
   }
 
-  void close(std::size_t opening) {
+  LINREG_NOINLINE void close(std::size_t opening) {
     if (take(")")) return;
     if (rest().empty()) fail_in_formula(text_, {opening, opening + 1}, "this bracket never closes");
     refuse_next("an operator or )");
   }
 
-  void read_number(Expression& node) {
+  LINREG_NOINLINE void read_number(Expression& node) {
     const std::string_view ahead = rest();
     std::size_t length = next_word().size();
     const bool ends_in_exponent = ahead[length - 1] == 'e' || ahead[length - 1] == 'E';
     if (ends_in_exponent && ahead.find_first_of("+-", length) == length)
       length = std::min(ahead.find_first_not_of("0123456789", length + 1), ahead.size());
     node.word = ahead.substr(0, length);
-    std::istringstream digits(node.word);
-    digits.imbue(std::locale::classic());
-    if (!(digits >> node.number) || !digits.eof())
+    const auto [stop, error] = read_double(ahead.data(), ahead.data() + length, node.number);
+    if (error != std::errc{} || stop != ahead.data() + length)
       refuse(concat(quoted_cell(node.word),
                     " is not a number; put backticks around a name that starts with a digit"));
     advance(length);
@@ -207,7 +216,7 @@ class Parser {
     node.kind = Kind::call;
     do {
       const std::string_view name = argument_name();
-      attach(node, name, chain(0));
+      chain(0, new_operand(node, name));
     } while (take(","));
     close(opening);
   }

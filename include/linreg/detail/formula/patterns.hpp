@@ -16,7 +16,7 @@ namespace linreg::detail {
 class Patterns {
  public:
   /// Half the memory of an Index. Tables with more rows take the dense pass.
-  using Row = std::uint32_t;
+  using Row = std::int32_t;
 
   /// A run's numbers stay in the level 2 cache.
   static constexpr Index longest_run = 1024;
@@ -26,7 +26,7 @@ class Patterns {
     for (const Digit& digit : digits) sort_by(digit);
     const auto differ = [&](Row a, Row b) {
       return std::ranges::any_of(
-          digits, [=](const Digit& digit) { return digit.values[a] != digit.values[b]; });
+          digits, [=](const Digit& digit) { return at(digit.values, a) != at(digit.values, b); });
     };
     for (Index k = 1; k < frame.rows(); ++k) {
       if (k - starts_.back() == longest_run || differ(at(order_, k - 1), at(order_, k)))
@@ -76,9 +76,9 @@ class Patterns {
     for (const Code value : digit.values) ++at(next, value + 1);
     std::partial_sum(next.begin(), next.end(), next.begin());
     std::vector<Row> sorted(digit.values.size());
-    for (Row k = 0; k < sorted.size(); ++k) {
-      const Row row = order_.empty() ? k : order_[k];
-      sorted[at(next, digit.values[row])++] = row;
+    for (Row k = 0; k < std::ssize(sorted); ++k) {
+      const Row row = order_.empty() ? k : at(order_, k);
+      at(sorted, at(next, at(digit.values, row))++) = row;
     }
     order_ = std::move(sorted);
   }

@@ -75,9 +75,16 @@ class PanelWorker {
   Execution execution_;
   Packer packer_;
   Index plane_;
-  Buffer<1024> partial_storage_;
+  Buffer<256> partial_storage_;
   Arithmetic mode_ = Arithmetic::plain;
 };
+
+/// Apart, so that a pass by several tasks has no idle worker on its stack.
+LINREG_NOINLINE inline WeightTally add_all_rows(const Dataset& data, const Frame& frame,
+                                                const Plan& plan, Execution execution,
+                                                WordMatrix& out) {
+  return PanelWorker(data, frame, plan, execution).add_rows(0, data.rows, out);
+}
 
 /// The sums of `data` in `frame`. Plain sums may come with low words, which then mean nothing.
 /// The weights are added to `tally`, if that is not null.
@@ -93,7 +100,7 @@ inline WordMatrix cross_products(const Dataset& data, const Frame& frame, bool d
   const bool low_words = double_word || tasks.length > plan.run_rows();
   WordMatrix total = plan.matrix(low_words || tasks.parts() > 1);
   if (tasks.parts() == 1) {
-    weights += PanelWorker(data, frame, plan, execution).add_rows(0, data.rows, total);
+    weights += add_all_rows(data, frame, plan, execution, total);
   } else {
     struct Part {
       WordMatrix sums;

@@ -54,7 +54,9 @@ class Packer {
                                          : ceil_div(plan.width, plan.lanes)),
         stride_(Panel::stride_for(plan.form, std::min(plan.block, data.rows), plan.lanes)),
         storage_(strips_ * stride_ * (plan.double_word ? 2 : 1)),
-        no_shift_(plan.double_word ? frame.origin.size() : 0, 0.0) {
+        no_shift_(plan.double_word ? frame.origin.size() : 0, 0.0),
+        root_storage_(round_up(std::min(plan.block, data.rows), widest_pack) *
+                      (plan.double_word ? 2 : 1)) {
     // Columns that only pad a tile are never packed.
     const Index used = plan.form == Form::inner ? plan.width : strips_ - 1;
     for (double* const plane : {panel().high, panel().low}) {
@@ -103,7 +105,7 @@ class Packer {
       if (padded != rows) std::fill(std::fill_n(high, rows, 1.0), high + padded, 0.0);
       return {static_cast<double>(rows), 0};
     }
-    double* const low = plan_.double_word ? high + most_panel_rows : nullptr;
+    double* const low = plan_.double_word ? high + root_storage_.size() / 2 : nullptr;
     if (low != nullptr) std::fill_n(low, padded, 0.0);
     copy_column(*data_.weights, data_.block(first, rows, 1), plan_.isa, {high, low},
                 share(effort_of_gathering));
@@ -178,9 +180,9 @@ class Packer {
   Execution execution_;
   Index strips_;
   Index stride_;
-  Buffer<3072> storage_;
+  Buffer<768> storage_;
   Buffer<> no_shift_;
-  Buffer<2 * most_panel_rows> root_storage_{2 * most_panel_rows};
+  Buffer<320> root_storage_;
   WordPointer<const double> roots_;
   Prefetcher ahead_;
   bool holds_ones_ = false;  ///< whether the first strip is still all ones

@@ -35,7 +35,7 @@ class DualProblem {
     epsilon_ = *std::max_element(epsilons.data(), epsilons.data() + epsilons.size());
   }
 
-  LINREG_COLD Solution solve() {
+  LINREG_COLD LINREG_NOINLINE Solution solve() {
     const Index n = data_.rows;
     const Elimination<DoubleWord> rows = eliminate_rows();
     // Column j of the basis says how much of pivot row j each row holds.

@@ -67,7 +67,7 @@ LINREG_NOINLINE inline std::optional<Solution> solve_plainly(MomentSums&& sums, 
 inline constexpr Index least_rows_to_sample = 8192;
 
 /// Whether plain sums are worth a pass, going by a sample if that costs at most a tenth of it.
-inline bool looks_easy(const Dataset& data, Goal goal, Execution execution) {
+LINREG_NOINLINE inline bool looks_easy(const Dataset& data, Goal goal, Execution execution) {
   constexpr Index most_sampled_columns = 128;  // columns are at least as hard as any few of them
   constexpr Index rows_per_sampled_row = 48;   // since a sampled row costs about five of a pass
 

@@ -1,5 +1,6 @@
 // Working storage for the kernels: aligned to a cache line, and inside the object while it is
-// small, since on a small problem the allocator would cost more than the arithmetic.
+// small, since on a small problem the allocator would cost more than the arithmetic. Any
+// call must fit a stack of 48 KB, so what is small ends at a few KB.
 #pragma once
 
 #include <algorithm>

@@ -120,16 +120,19 @@ void parallel_for([[maybe_unused]] int team, Index tasks, const Task& task) {
 /// left for whichever thread finishes the one before it.
 void parallel_reduce([[maybe_unused]] int team, Index tasks, const auto& make, const auto& task,
                      const auto& merge) {
+  // On the heap, since a state may be large and this frame stays under the team's.
+  using State = decltype(make());
+  const auto make_state = [&] { return std::unique_ptr<State>(new State(make())); };
 #if defined(_OPENMP)
   if (team > 1) {
-    using Result = decltype(task(std::declval<decltype(make())&>(), tasks));
+    using Result = decltype(task(std::declval<State&>(), tasks));
     std::vector<std::unique_ptr<Result>> early(static_cast<std::size_t>(tasks));
     auto next_to_merge = early.begin();
     std::mutex merging;
     run_team(team, [&](TaskQueue queue) {
-      auto state = make();
+      const auto state = make_state();
       for (Index i = queue.first(); i < tasks; i = queue.next()) {
-        auto result = std::make_unique<Result>(task(state, i));
+        auto result = std::make_unique<Result>(task(*state, i));
         const std::lock_guard lock(merging);
         early[static_cast<std::size_t>(i)] = std::move(result);
         for (; next_to_merge != early.end() && *next_to_merge; ++next_to_merge) {
@@ -140,8 +143,8 @@ void parallel_reduce([[maybe_unused]] int team, Index tasks, const auto& make, c
     return;
   }
 #endif
-  auto state = make();
-  for (Index i = 0; i < tasks; ++i) merge(task(state, i));
+  const auto state = make_state();
+  for (Index i = 0; i < tasks; ++i) merge(task(*state, i));
 }
 
 /// `count` items cut into runs of `length`, of which the last may be shorter.
@@ -163,7 +166,7 @@ inline Partition reading_tasks(Index rows, Index cols) {
   const auto count =
       std::bit_floor(static_cast<unsigned>(std::min(wanted, double{most_reading_tasks})));
   constexpr Index whole_lines = 64;  // so that no two runs write to one cache line
-  return {rows, round_up(ceil_div(rows, count), whole_lines)};
+  return {rows, round_up(ceil_div(rows, static_cast<Index>(count)), whole_lines)};
 }
 
 /// The loop over rows. Calls `task(first, count)` on runs that together cover them, in parallel. A

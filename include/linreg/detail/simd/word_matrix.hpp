@@ -124,7 +124,7 @@ class WordMatrix {
   Index cols_ = 0;
   Index stride_ = 0;
   Index plane_ = 0;
-  Buffer<384> words_;
+  Buffer<128> words_;
 };
 
 }  // namespace linreg::detail
