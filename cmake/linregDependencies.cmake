@@ -13,7 +13,7 @@ if(NOT TARGET Eigen3::Eigen)
 endif()
 
 set(linreg_oldest_GNU 11)
-set(linreg_oldest_Clang 16)
+set(linreg_oldest_Clang 14)
 set(linreg_oldest ${linreg_oldest_${CMAKE_CXX_COMPILER_ID}})
 if(linreg_oldest AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS linreg_oldest)
   set(linreg_NOT_FOUND_MESSAGE "linreg needs GCC ${linreg_oldest_GNU} or Clang ${linreg_oldest_Clang} or later, \

@@ -18,7 +18,24 @@ check() {
   ctest --test-dir "$folder" -j "$jobs" --output-on-failure --no-tests=error -L "${tests:-unit}"
 }
 
-all=(clang-fast-math libcxx current sanitizers threads one-lane native aarch64 no-avx)
+# cross NAME FLAGS TRIPLE PROCESSOR: for another kind of Linux, under qemu.
+cross() {
+  need_packages "g++-$3" qemu-user
+  check "$1" "$2" -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR="$4" -DCMAKE_CXX_COMPILER="$3-g++" \
+    "-DCMAKE_CROSSCOMPILING_EMULATOR=qemu-$4;-L;/usr/$3"
+}
+
+# For a compiler with system headers of its own: a prefix with just the header-only libraries.
+headers=$PWD/build/portability/headers
+link_headers() {
+  mkdir -p "$headers"/{include,share/cmake}
+  for name in eigen3 catch2 nlohmann; do ln -sfn /usr/include/$name "$headers/include/$name"; done
+  cp -r /usr/share/eigen3 "$headers/share"
+  cp -r /usr/lib/cmake/Catch2 /usr/share/cmake/nlohmann_json "$headers/share/cmake"
+}
+
+all=(standard clang-fast-math no-avx small-stack gcc-11 clang-14 current libcxx sanitizers threads native
+  aarch64 arm32 windows wasm)
 for name in "${@:-${all[@]}}"; do
   echo "== $name"
   case $name in
@@ -26,9 +43,9 @@ for name in "${@:-${all[@]}}"; do
       need_packages "${clang_packages[@]}"
       targets=fast_math_tests tests=fast_math check "$name" "" $clang
       ;;
-    libcxx)  # whose from_chars reads no doubles before version 20
+    libcxx)
       need_packages "${clang_packages[@]}" libc++-19-dev libc++abi-19-dev
-      check "$name" "-O0 -stdlib=libc++" $clang -DLINREG_TEST_TABLES=OFF
+      check "$name" "-O0 -stdlib=libc++"  $clang
       ;;
     current)  # the newest GCC, Eigen 5 and Catch2 3
       prefix=$PWD/build/portability/conda
@@ -45,14 +62,38 @@ for name in "${@:-${all[@]}}"; do
       OMP_TOOL_LIBRARIES=/usr/lib/llvm-19/lib/libarcher.so TSAN_OPTIONS=ignore_noninstrumented_modules=1 \
         check "$name" "-O1 -fsanitize=thread" $clang
       ;;
-    one-lane) check "$name" "-O0 -DLINREG_NO_VECTOR_EXTENSIONS" $no_openmp ;;
+    standard) check "$name" "-O0 -DLINREG_STANDARD_CPP" $no_openmp ;;  # as any other compiler sees it
+    small-stack) targets=small_stack_test tests=stack check "$name" "" -DLINREG_TEST_STACK=ON ;;
+    gcc-11)
+      need_packages g++-11
+      check "$name" "" -DCMAKE_CXX_COMPILER=g++-11
+      ;;
+    clang-14)
+      need_packages clang-14
+      check "$name" "-O0" -DCMAKE_CXX_COMPILER=clang++-14 $no_openmp
+      ;;
     native)  # GCC 12 warns falsely of the AVX-512 intrinsics that Eigen then uses
       check "$name" "-O2 -march=native -Wno-maybe-uninitialized -Wno-uninitialized"
       ;;
-    aarch64)
-      need_packages g++-aarch64-linux-gnu qemu-user
-      check "$name" "-O1" -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 \
-        -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++ "-DCMAKE_CROSSCOMPILING_EMULATOR=qemu-aarch64;-L;/usr/aarch64-linux-gnu"
+    aarch64) cross "$name" -O1 aarch64-linux-gnu aarch64 ;;
+    arm32) cross "$name" "-O1 -Wno-psabi" arm-linux-gnueabihf arm ;;
+    windows)
+      need_packages g++-mingw-w64-x86-64-posix wine wine64
+      link_headers
+      export WINEPREFIX=$PWD/build/portability/wine WINEDEBUG=-all
+      wineboot --init > /dev/null 2>&1
+      check "$name" "-O1 -Wa,-mbig-obj" -DCMAKE_SYSTEM_NAME=Windows -DCMAKE_CXX_COMPILER=x86_64-w64-mingw32-g++-posix \
+        -DCMAKE_PREFIX_PATH="$headers" -DCMAKE_EXE_LINKER_FLAGS=-static -DOpenMP_gomp_LIBRARY="$(x86_64-w64-mingw32-g++-posix -print-file-name=libgomp.a)" \
+        -DCMAKE_CROSSCOMPILING_EMULATOR=wine
+      ;;
+    wasm)  # with Emscripten's usual stack of 64 KB, and then with 48
+      prefix=${LINREG_EMSCRIPTEN:-$PWD/build/portability/emscripten}
+      need_environment "$prefix" emscripten nodejs
+      link_headers
+      PATH=$prefix/bin:$PATH targets="unit_tests small_stack_test" tests="unit|stack" check "$name" "-O1 -fwasm-exceptions" \
+        --toolchain "$prefix"/lib/emscripten-*/cmake/Modules/Platform/Emscripten.cmake $no_openmp -DLINREG_TEST_STACK=ON \
+        -DCMAKE_PREFIX_PATH="$headers" -DCMAKE_FIND_ROOT_PATH="$headers" \
+        -DCMAKE_EXE_LINKER_FLAGS="-sNODERAWFS -sALLOW_MEMORY_GROWTH -sSTACK_OVERFLOW_CHECK=2"
       ;;
     no-avx)  # the programs of ./run test, on a CPU of 2008
       need_packages qemu-user

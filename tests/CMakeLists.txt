@@ -1,4 +1,4 @@
-option(LINREG_TEST_TABLES "Run the tests that read tables, which libc++ 19 cannot compile" ON)
+option(LINREG_TEST_STACK "Test that every call fits a small stack" OFF)
 
 find_package(Catch2 REQUIRED)
 find_package(Threads REQUIRED)
@@ -10,7 +10,7 @@ target_compile_definitions(test_support INTERFACE
 target_link_libraries(test_support INTERFACE linreg::linreg nlohmann_json::nlohmann_json Threads::Threads)
 if(Catch2_VERSION VERSION_LESS 3)
   add_library(catch_main STATIC support/main.cpp)
-  target_compile_options(catch_main PRIVATE -O0)
+  target_compile_options(catch_main PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-O0>)
   target_link_libraries(catch_main PUBLIC Catch2::Catch2)
   target_link_libraries(test_support INTERFACE catch_main)
 else()
@@ -56,13 +56,33 @@ function(add_reference_test name)
   endif()
 endfunction()
 
-if(LINREG_TEST_TABLES)
-  file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
-  list(FILTER files INCLUDE REGEX ${reads_tables})
-  add_group(files ${files})
-  add_folders(formulas formula)
-  add_reference_test(reference_data unit_tests "[reference]")
-  set_tests_properties(reference_data PROPERTIES LABELS unit)
+file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
+list(FILTER files INCLUDE REGEX ${reads_tables})
+add_group(files ${files})
+add_folders(formulas formula)
+add_reference_test(reference_data unit_tests "[reference]")
+set_tests_properties(reference_data PROPERTIES LABELS unit)
+
+# It takes minutes to compile, so only `./run portability` builds it.
+if(LINREG_TEST_STACK)
+  add_executable(small_stack_test small_stack_test.cpp)
+  target_link_libraries(small_stack_test PRIVATE test_support)
+  target_link_options(small_stack_test PRIVATE $<$<BOOL:${EMSCRIPTEN}>:-sSTACK_SIZE=48KB>)
+  add_test(NAME small_stack COMMAND small_stack_test)
+  set_tests_properties(small_stack PROPERTIES LABELS stack)
+endif()
+
+if(WIN32)
+  add_executable(windows_test windows_test.cpp)
+  target_link_libraries(windows_test PRIVATE test_support)
+  add_dependencies(unit_tests windows_test)
+  add_test(NAME windows COMMAND windows_test)
+  set_tests_properties(windows PROPERTIES LABELS unit)
+endif()
+
+# The rest needs Linux and its tools.
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  return()
 endif()
 
 # Programs of their own.

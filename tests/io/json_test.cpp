@@ -1,6 +1,4 @@
 #include "linreg/io/json.hpp"
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "linreg/linreg.hpp"
 #include "support/catch.hpp"
@@ -153,6 +151,7 @@ TEST_CASE("a failed save leaves the old file whole, and nothing else") {
   CHECK(std::distance(fs::directory_iterator(folder.path), {}) == 1);
 }
 
+#if defined(LINREG_POSIX)
 TEST_CASE("saving over a file keeps its owner and permissions, and respects a read-only one") {
   const ScratchFolder folder;
   const fs::path path = folder.path / std::string(250, 'm');
@@ -172,5 +171,7 @@ TEST_CASE("saving over a file keeps its owner and permissions, and respects a re
   CHECK(load<LinearModel<double>>(path).coefficients() == fit(X, 2 * y).coefficients());
   CHECK(std::distance(fs::directory_iterator(folder.path), {}) == 1);
 }
+
+#endif
 
 }  // namespace linreg::test::json_tests
