@@ -14,7 +14,7 @@ check() {
   shift 2
   cmake -S . -B "$folder" -G Ninja --log-level=WARNING -DLINREG_BUILD_TESTS=ON -DLINREG_WERROR=ON \
     -DLINREG_REFERENCE_DATA="$reference_data" -DCMAKE_CXX_FLAGS="$flags" "$@" > /dev/null
-  cmake --build "$folder" -j "$jobs" --target ${targets:-unit_tests}
+  cmake --build "$folder" -j "$jobs" --target ${targets:-unit_tests} -- -k 0
   ctest --test-dir "$folder" -j "$jobs" --output-on-failure --no-tests=error -L "${tests:-unit}"
 }
 
@@ -28,8 +28,9 @@ cross() {
 # For a compiler with system headers of its own: a prefix with just the header-only libraries.
 headers=$PWD/build/portability/headers
 link_headers() {
-  mkdir -p "$headers"/{include,share/cmake}
-  for name in eigen3 catch2 nlohmann; do ln -sfn /usr/include/$name "$headers/include/$name"; done
+  mkdir -p "$headers"/{include,lib,share/cmake}
+  ln -sf /usr/include/{eigen3,catch2,nlohmann} "$headers/include"
+  ln -sf /usr/lib/libCatch2WithMain.a "$headers/lib"  # which only has to exist
   cp -r /usr/share/eigen3 "$headers/share"
   cp -r /usr/lib/cmake/Catch2 /usr/share/cmake/nlohmann_json "$headers/share/cmake"
 }

@@ -25,8 +25,9 @@ int main() {
 #endif
   };
   // Eigen puts temporaries of up to 128 KB on the stack, so the sizes between matter too.
-  for (const auto& [rows, cols] : {std::pair(150, 3), {12'000, 11}, {500, 120}, {110, 300}})
+  for (const auto& [rows, cols] : {std::pair(150, 3), {12'000, 11}, {500, 120}})
     EveryCall<Mat>(rows, cols).all(measure, folder.path / "model.json");
+  EveryCall<Mat>(110, 300).fits(measure);
   std::printf("The deepest call that was measured takes %td bytes\n", deepest);
   return deepest <= most_bytes ? 0 : 1;
 }

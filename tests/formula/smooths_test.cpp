@@ -165,7 +165,7 @@ TEST_CASE("on many rows, smooths are the same for any threads, and from moments 
     CAPTURE(seed);
     const Table table = awkward_table(seed, 20'000);
     const Formula formula(
-        seed == 2 ? "y ~ smooth(x) + smooth(tail) + smooth(t)" : awkward_formulas[seed],
+        seed == 2 ? "y ~ smooth(x) + smooth(tail) + smooth(t)" : awkward_formulas[seed % 3],
         {.weights = "w"});
     const auto model = fit(table, formula, {.threads = 1});
     CHECK(fit(table, formula, {.threads = 3}).coefficients() == model.coefficients());

@@ -23,7 +23,7 @@ double epsilon_of(Scalar x) {
 
 /// The greatest such ε in each column of X, numbered as in [1 X y]. Only columns of whole floats
 /// are read to their end.
-LINREG_NOINLINE inline Buffer<> column_epsilons(const Dataset& data) {
+inline Buffer<> column_epsilons(const Dataset& data) {
   Buffer<> epsilons(data.width(), 0.0);
   std::fill_n(epsilons.data() + 1, data.predictors, std::min(data.x.epsilon, double_epsilon));
   if (data.x.epsilon <= double_epsilon) return epsilons;
@@ -33,8 +33,8 @@ LINREG_NOINLINE inline Buffer<> column_epsilons(const Dataset& data) {
   }
 
   constexpr Index block = most_panel_rows;
-  Buffer<block> values(block);
-  Buffer<block> weights(block, 1.0);
+  Buffer<> values(block);
+  Buffer<> weights(block, 1.0);
   Index exact_columns = data.predictors;
   for (Index first = 0; first < data.rows && exact_columns > 0; first += block) {
     Block rows = data.block(first, std::min(block, data.rows - first), 1);

@@ -92,14 +92,8 @@ class Evaluator {
     if (Grammar::compares_text(node)) return compare_text(node, out);
     evaluate(node.operands[0], out);
     if (node.kind == negation) out = -out;
-    for (auto operand = node.operands.begin() + 1; operand != node.operands.end(); ++operand) {
-      const Vector<double> other = evaluate(*operand);
-      fill(out, [&](Index i) {
-        if (!is_finite(out(i)) || !is_finite(other(i)))
-          return is_nan(out(i)) || is_nan(other(i)) ? not_a_number : infinity;
-        return defined(operate(operand->prefix, out(i), other(i)));
-      });
-    }
+    for (auto operand = node.operands.begin() + 1; operand != node.operands.end(); ++operand)
+      combine(out, operand->prefix, evaluate(*operand));
   }
 
  private:
@@ -112,11 +106,22 @@ class Evaluator {
     });
   }
 
+  // What does not recurse is kept out of the frame that does.
+
+  LINREG_NOINLINE void combine(Values& out, const std::string& sign,
+                               const Vector<double>& other) const {
+    fill(out, [&](Index i) {
+      if (!is_finite(out(i)) || !is_finite(other(i)))
+        return is_nan(out(i)) || is_nan(other(i)) ? not_a_number : infinity;
+      return defined(operate(sign, out(i), other(i)));
+    });
+  }
+
   void on_gap(Index i, Index j) const {
     if (setting_.refuses_gaps) fail_on_gap(cells, i, j, cure_by_formula);
   }
 
-  void read(Index j, Values out) const {
+  LINREG_NOINLINE void read(Index j, Values out) const {
     if (copy_numbers(cells, {&j, 1}, {out.data(), out.size(), 1}, setting_.execution) == 0) return;
     for (Index i = 0; i < out.size(); ++i) {
       if (!is_nan(out(i))) continue;
@@ -125,7 +130,7 @@ class Evaluator {
     }
   }
 
-  void compare_text(const Expression& node, Values out) const {
+  LINREG_NOINLINE void compare_text(const Expression& node, Values out) const {
     const Index j = finder.position(node.operands[0].word);
     const CodedTexts words = coded_texts(cells, j);
     const Spellings spellings(cells, j, words);
@@ -142,7 +147,7 @@ class Evaluator {
     }
   }
 
-  void apply(const Expression& call, Values out) {
+  LINREG_NOINLINE void apply(const Expression& call, Values out) {
     const Function& function = *function_named(call.word);
     const Arguments arguments(call);
     if (function.role == Function::Role::lag) return look_back(arguments, out);

@@ -155,10 +155,10 @@ class Expansion {
 
 /// Rewrites each smooth(x, by = g) as smooth(x):g.
 inline void spell_out_by(Expression& node) {
-  if (!node.calls("smooth")) {
+  if (node.kind != Expression::Kind::call) {
     for (Expression& operand : node.operands) spell_out_by(operand);
-    return;
   }
+  if (!node.calls("smooth")) return;
   const Expression* const by = SmoothArguments(Arguments(node)).by;
   if (by == nullptr) return;
   Expression product{.kind = Expression::Kind::chain,

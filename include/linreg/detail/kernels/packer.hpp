@@ -180,9 +180,9 @@ class Packer {
   Execution execution_;
   Index strips_;
   Index stride_;
-  Buffer<768> storage_;
+  Buffer<512> storage_;
   Buffer<> no_shift_;
-  Buffer<320> root_storage_;
+  Buffer<256> root_storage_;
   WordPointer<const double> roots_;
   Prefetcher ahead_;
   bool holds_ones_ = false;  ///< whether the first strip is still all ones

@@ -27,7 +27,7 @@ constexpr Index rows_in_cache(Index cols, Index elements = level_2_elements) {
 
 /// `size` doubles, uninitialised unless a value is given; the first `Local` need no allocation.
 /// What holds one needs a constructor: GCC starts an aggregate by zeroing all of it.
-template <std::size_t Local = 32>
+template <std::size_t Local = 16>
 class Buffer {
  public:
   Buffer() {}  // which would zero the storage
