@@ -48,19 +48,13 @@ class SmoothFit {
     arrange(columns);
   }
 
-  /// Tries plain sums first, where that saves time.
-  Solution solve(const Dataset& data) const {
-    if (data.rows >= least_rows_to_sample && data.sparse_pass() == nullptr) {
-      if (std::optional<MomentSums> sums = measure_roughly(data, execution_)) {
-        MomentSums shapes = in_shapes(std::move(*sums));
-        if (is_easy(shapes)) return solve_shapes(std::move(shapes));
-      }
-    }
-    return solve(measure(data, execution_));
-  }
-  Solution solve(MomentSums sums) const { return solve_shapes(in_shapes(std::move(sums))); }
+  Solution solve(const Dataset& data) const { return solve_shapes(*measure_shapes(data)); }
+  Solution solve(const MomentSums& sums) const { return solve_shapes(*in_shapes(sums)); }
 
  private:
+  /// The moments in the order of `order_`. On the heap, to spare the stack.
+  using Shapes = std::unique_ptr<MomentSums>;
+
   /// The rounding in a shape's column, which is a sum of many B-splines.
   static constexpr double shape_epsilon = 1e-13;
 
@@ -92,7 +86,18 @@ class SmoothFit {
     order_.insert(order_.end(), curves.begin(), curves.end());
   }
 
-  MomentSums in_shapes(MomentSums sums) const {
+  /// Tries plain sums first, where that saves time.
+  LINREG_NOINLINE Shapes measure_shapes(const Dataset& data) const {
+    if (data.rows >= least_rows_to_sample && data.sparse_pass() == nullptr) {
+      const std::optional<MomentSums> sums = measure_roughly(data, execution_);
+      if (Shapes shapes = sums ? in_shapes(*sums) : nullptr; shapes && is_easy(*shapes))
+        return shapes;
+    }
+    return in_shapes(measure(data, execution_));
+  }
+
+  LINREG_NOINLINE Shapes in_shapes(const MomentSums& measured) const {
+    MomentSums sums = measured;
     check_some_weight(sums.weights().rows);
     Frame frame = sums.frame();
     for (const SmoothBlock& block : blocks_) {
@@ -109,14 +114,14 @@ class SmoothFit {
     sums.adopt_frame(frame);
     for (Index b = 0; const SmoothBlock& block : blocks_)
       sums.recombine(1 + block.first, const_view_of(at(roughness_, b++).shapes), execution_.isa);
-    MomentSums shapes = sums.with_predictors(order_);
-    for (Index j = ordinary_; j < unpenalized_; ++j) shapes.set_epsilon(1 + j, shape_epsilon);
+    Shapes shapes = std::make_unique<MomentSums>(sums.with_predictors(order_));
+    for (Index j = ordinary_; j < unpenalized_; ++j) shapes->set_epsilon(1 + j, shape_epsilon);
     return shapes;
   }
 
   /// Whether plain sums leave ten digits of each unpenalised column, and eight of the least
   /// residual sum of squares that REML might try.
-  bool is_easy(const MomentSums& shapes) const {
+  LINREG_NOINLINE bool is_easy(const MomentSums& shapes) const {
     constexpr double least_column_share = 1e-5;
     constexpr double least_residual_share = 1e-7;
     const PreparedSums prepared(MomentSums(shapes), intercept_, DoubleWord{});
@@ -132,7 +137,7 @@ class SmoothFit {
   }
 
   /// On what the unpenalised columns leave of the others and of y.
-  typename Reml<Double>::Choice choose_ridges(const MomentSums& shapes) const {
+  LINREG_NOINLINE typename Reml<Double>::Choice choose_ridges(const MomentSums& shapes) const {
     if (penalties_.empty()) return {};
     const PreparedSums prepared(MomentSums(shapes), intercept_, DoubleWord{});
     const Index first = 1 + unpenalized_;
@@ -157,8 +162,13 @@ class SmoothFit {
     return Reml<Double>(std::move(products), penalties_, df, execution_).choose();
   }
 
-  Solution solve_shapes(MomentSums&& shapes) const {
-    const auto [ridges, curve_df] = choose_ridges(shapes);
+  Solution solve_shapes(MomentSums& shapes) const {
+    return fit_with(choose_ridges(shapes), std::move(shapes));
+  }
+
+  LINREG_NOINLINE Solution fit_with(const typename Reml<Double>::Choice& choice,
+                                    MomentSums&& shapes) const {
+    const auto& [ridges, curve_df] = choice;
     for (Index k = 0; k < ridges.size(); ++k) {
       shapes.add_ridge(1 + unpenalized_ + k, ridges(k));
       shapes.set_epsilon(1 + unpenalized_ + k, 0);
@@ -180,7 +190,8 @@ class SmoothFit {
           {block.name, block.first, width, df.segment(block.first, width).sum()});
     }
     solution.design.smoothing = std::make_shared<const Smoothing>(std::move(smoothing));
-    return in_columns(std::move(solution));
+    return_to_columns(solution);
+    return solution;
   }
 
   /// The elimination counts the penalty among the residuals.
@@ -212,7 +223,7 @@ class SmoothFit {
     }
   }
 
-  Solution in_columns(Solution solution) const {
+  void return_to_columns(Solution& solution) const {
     Matrix<Double> terms = affine_of<Double>(solution, 0).terms;
     to_columns(terms, 0);
     for (Index j = 0; j < predictors(); ++j) {
@@ -226,7 +237,6 @@ class SmoothFit {
     std::erase_if(dropped, [this](Index j) { return j >= ordinary_; });
     for (Index& j : dropped) j = at(order_, j);
     solution.report.rank = predictors() - std::ssize(dropped);
-    return solution;
   }
 
   std::vector<SmoothBlock> blocks_;
