@@ -82,12 +82,15 @@ for name in "${@:-${all[@]}}"; do
       need_packages g++-mingw-w64-x86-64-posix wine wine64
       link_headers
       export WINEPREFIX=$PWD/build/portability/wine WINEDEBUG=-all
+      mkdir -p "$WINEPREFIX"
+      wineserver --persistent  # or a test can start just as the server leaves
+      trap 'wineserver --kill' EXIT
       wineboot --init > /dev/null 2>&1
       check "$name" "-O1 -Wa,-mbig-obj" -DCMAKE_SYSTEM_NAME=Windows -DCMAKE_CXX_COMPILER=x86_64-w64-mingw32-g++-posix \
         -DCMAKE_PREFIX_PATH="$headers" -DCMAKE_EXE_LINKER_FLAGS=-static -DOpenMP_gomp_LIBRARY="$(x86_64-w64-mingw32-g++-posix -print-file-name=libgomp.a)" \
         -DCMAKE_CROSSCOMPILING_EMULATOR=wine
       ;;
-    wasm)  # with Emscripten's usual stack of 64 KB, and then with 48
+    wasm)  # and every call on a stack of 48 KB
       prefix=${LINREG_EMSCRIPTEN:-$PWD/build/portability/emscripten}
       need_environment "$prefix" emscripten nodejs
       link_headers

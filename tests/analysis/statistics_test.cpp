@@ -199,6 +199,7 @@ TEST_CASE("95% intervals cover 95%") {
   CHECK((covered.array() / trials - 0.95).abs().maxCoeff() < 3 * std::sqrt(0.95 * 0.05 / trials));
 }
 
+#if !defined(__EMSCRIPTEN__)  // which has no threads by default
 TEST_CASE("one model serves concurrent callers") {
   const auto model = fit(small_x, small_y);
   const auto report = [&] {
@@ -212,6 +213,7 @@ TEST_CASE("one model serves concurrent callers") {
   for (std::thread& thread : threads) thread.join();
   CHECK(results == std::vector<std::string>(4, report()));
 }
+#endif
 
 TEST_CASE("metrics follow their definitions") {
   const Vec y = vec({1, 2, 4});

@@ -155,7 +155,7 @@ class LevelSolver {
           sums_.col(j) - lower_->template selfadjointView<Eigen::Lower>() * effects;
       const bool solved =
           excess(residual.transpose().array(), norms_(j), effects.transpose().array())(0) <= 1;
-      effects += dense_ ? dense_->solve(residual) : Vector<Double>(sparse_->solve(residual));
+      effects += dense_ ? dense_->solve(residual) : solve_sparsely(residual);
       if (solved) return true;
     }
     return false;
@@ -170,12 +170,28 @@ class LevelSolver {
   /// False if the factor would fill in too much.
   bool factor_sparsely() {
     constexpr double most_work = 1e10;
-    const Sparse ridged = *lower_ + Sparse((ridge * totals_).asDiagonal());
+    // Eigen puts vectors of up to 128 KB on the stack, so unit rows make all but small ones longer.
+    constexpr Index small_size = 128;
+    constexpr Index heap_size =
+        EIGEN_STACK_ALLOCATION_LIMIT / sizeof(typename Sparse::StorageIndex) + 1;
+    const Index size =
+        schur_.size() <= small_size ? schur_.size() : std::max(schur_.size(), heap_size);
+    Vector<Double> ridges = Vector<Double>::Ones(size);
+    ridges.head(schur_.size()) = ridge * totals_;
+    Sparse ridged = *lower_;
+    ridged.conservativeResize(size, size);
+    ridged += Sparse(ridges.asDiagonal());
     sparse_ = std::make_unique<SparseFactor>();
     sparse_->analyzePattern(ridged);
     if (sparse_->work() > most_work) return false;
     sparse_->factorize(ridged);
     return sparse_->info() == Eigen::Success;
+  }
+
+  Vector<Double> solve_sparsely(const Vector<Double>& residual) const {
+    Vector<Double> padded = Vector<Double>::Zero(sparse_->rows());
+    padded.head(residual.size()) = residual;
+    return sparse_->solve(padded).eval().head(residual.size());
   }
 
   const SchurComplement<Double>& schur_;
