@@ -77,7 +77,10 @@ for name in "${@:-${all[@]}}"; do
       check "$name" "-O2 -march=native -Wno-maybe-uninitialized -Wno-uninitialized"
       ;;
     aarch64) cross "$name" -O1 aarch64-linux-gnu aarch64 ;;
-    arm32) cross "$name" "-O1 -Wno-psabi" arm-linux-gnueabihf arm ;;
+    arm32)  # which has no quadruple precision for the tests' oracle
+      need_packages libboost-dev
+      cross "$name" "-O1 -Wno-psabi" arm-linux-gnueabihf arm
+      ;;
     windows)
       need_packages g++-mingw-w64-x86-64-posix wine wine64
       link_headers

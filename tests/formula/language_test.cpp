@@ -129,7 +129,7 @@ TEST_CASE("random formulas are fitted or refused, and print as they parse") {
   for (std::uint64_t seed = 0; seed < 3000; ++seed) {
     std::string text = "y ~ ";
     for (Index k = 0; k <= static_cast<Index>(seed % 7); ++k)
-      text += tokens[detail::random_bits(seed, k) % tokens.size()] + " ";
+      text += tokens[static_cast<std::size_t>(detail::random_bits(seed, k) % tokens.size())] + " ";
     CAPTURE(text);
     REQUIRE(try_formula(text));
   }

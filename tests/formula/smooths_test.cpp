@@ -132,7 +132,7 @@ const std::array awkward_formulas{
     "y ~ 0 + factor(g) + smooth(x) * factor(g) + smooth(tail, by = x)"};
 
 TEST_CASE("smooth terms keep the laws of units, origins, row order, rounding and zero weights") {
-  for (std::uint64_t seed = 0; seed < 9; ++seed) {
+  for (std::size_t seed = 0; seed < 9; ++seed) {
     CAPTURE(seed);
     const Table table = awkward_table(seed, 300);
     const Formula formula(awkward_formulas[seed % 3], {.weights = "w"});
@@ -161,7 +161,7 @@ TEST_CASE("smooth terms keep the laws of units, origins, row order, rounding and
 }
 
 TEST_CASE("on many rows, smooths are the same for any threads, and from moments in double words") {
-  for (std::uint64_t seed = 0; seed < 3; ++seed) {
+  for (std::size_t seed = 0; seed < 3; ++seed) {
     CAPTURE(seed);
     const Table table = awkward_table(seed, 20'000);
     const Formula formula(

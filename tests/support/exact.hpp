@@ -9,16 +9,26 @@
 
 #include "data.hpp"
 
+#if LDBL_MANT_DIG < 113 && !defined(__SIZEOF_FLOAT128__)
+#include <boost/multiprecision/cpp_bin_float.hpp>
+#endif
+
 namespace linreg::test {
 
 #if LDBL_MANT_DIG >= 113
 using Quad = long double;
-#else
+using Wide = long double;
+#elif defined(__SIZEOF_FLOAT128__)
 __extension__ using Quad = __float128;
+using Wide = long double;
+#else
+using Quad = boost::multiprecision::cpp_bin_float_quad;
+using Wide = Quad;
 #endif
 
-inline double root_of(Quad square) {
-  return static_cast<double>(std::sqrt(static_cast<long double>(square)));
+inline double root_of(const Quad& square) {
+  using std::sqrt;
+  return static_cast<double>(sqrt(static_cast<Wide>(square)));
 }
 
 struct Exact {

@@ -48,7 +48,8 @@ struct AwkwardTable {
   Vec y;
   Vec w;
 
-  explicit AwkwardTable(std::uint64_t seed, Index rows = 60) : kind(kinds[seed % kinds.size()]) {
+  explicit AwkwardTable(std::uint64_t seed, Index rows = 60)
+      : kind(kinds[static_cast<std::size_t>(seed) % kinds.size()]) {
     Random random(seed);
     const auto on_grid = [](const Mat& values) {
       return Mat((values * 1024).array().round() / 1024);

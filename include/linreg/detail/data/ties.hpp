@@ -47,7 +47,8 @@ std::vector<Double> thinned(std::vector<Double> values) {
   std::size_t kept = 1;
   for (const Double value : values) {
     const auto bits = std::bit_cast<std::uint64_t>(value);
-    Double& slot = last_seen[(bits ^ bits >> 32) * golden_ratio >> (64 - slot_bits)];
+    Double& slot =
+        last_seen[static_cast<std::size_t>((bits ^ bits >> 32) * golden_ratio >> (64 - slot_bits))];
     if (std::exchange(slot, value) != value) values[kept++] = value;
   }
   values.resize(kept);

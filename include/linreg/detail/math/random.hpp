@@ -28,7 +28,8 @@ inline std::vector<Index> shuffled_places(Index rows, std::uint64_t seed) {
   std::vector<Index> places(static_cast<std::size_t>(rows));
   std::iota(places.begin(), places.end(), 0);
   for (std::size_t left = places.size(); left > 1; --left) {
-    std::swap(places[left - 1], places[random_bits(seed, static_cast<Index>(left)) % left]);
+    const auto other = static_cast<std::size_t>(random_bits(seed, static_cast<Index>(left)) % left);
+    std::swap(places[left - 1], places[other]);
   }
   return places;
 }
