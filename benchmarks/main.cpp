@@ -1,10 +1,39 @@
-// Prints the tables of docs/performance.md, or those of the sections that are named.
+// Runs all the sections, or those that are named. Each writes its tables to benchmarks/results/.
 #include <algorithm>
+#include <memory>
+#include <sstream>
 
 #include "harness.hpp"
 
+namespace {
+
+using Section = std::pair<std::string, void (*)()>;
+
+/// The old results stay if it fails.
+void run(const Section& section) {
+  std::cerr << "Timing " << section.first << "\n";
+  std::stringbuf tables;
+  std::streambuf* const console = std::cout.rdbuf(&tables);
+  const std::unique_ptr<std::streambuf, void (*)(std::streambuf*)> restore(
+      console, [](std::streambuf* old) { std::cout.rdbuf(old); });
+  section.second();
+  std::ostream(console) << tables.str() << std::flush;
+  if (section.first == "accuracy") return;  // whose table is in docs/accuracy.md
+#if defined(LINREG_MAX_INSTRUCTION_SET)
+  const std::string name = section.first + "_avx2";
+#else
+  const std::string& name = section.first;
+#endif
+  std::ofstream out(LINREG_SOURCE_DIR "/benchmarks/results/" + name + ".md");
+  out << "Written by the benchmark. [The method](../../docs/performance.md#method) explains the "
+         "columns.\n"
+      << tables.str();
+  if (!out.flush()) throw linreg::Error("cannot write the results of " + name);
+}
+
+}  // namespace
+
 int main(int argc, char** argv) {
-  using Section = std::pair<std::string, void (*)()>;
   const std::vector<Section> sections{
       {"fit", bench::fit_section},
       {"real", bench::real_section},
@@ -35,10 +64,10 @@ int main(int argc, char** argv) {
       const auto section = std::ranges::find(sections, argv[k], &Section::first);
       if (section == sections.end())
         throw linreg::Error(bench::concat("there is no section named ", argv[k]));
-      section->second();
+      run(*section);
     }
     for (const Section& section : sections) {
-      if (argc == 1 && section.first != "accuracy") section.second();
+      if (argc == 1 && section.first != "accuracy") run(section);
     }
   } catch (const std::exception& error) {
     std::cerr << "error: " << error.what() << "\n";
