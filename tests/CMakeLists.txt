@@ -118,10 +118,11 @@ target_compile_definitions(freestanding_test PRIVATE EIGEN_DONT_PARALLELIZE)
 add_test(NAME freestanding COMMAND freestanding_test)
 
 # This also links a second file that includes every header.
-file(GLOB pages ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+file(GLOB pages ${PROJECT_SOURCE_DIR}/*.md ${PROJECT_SOURCE_DIR}/docs/*.md)
 add_custom_command(OUTPUT docs_test.cpp DEPENDS docs.cmake ${pages} ${PROJECT_SOURCE_DIR}/examples/quick_start.cpp
   COMMAND ${CMAKE_COMMAND} -DOUTPUT=docs_test.cpp -P ${CMAKE_CURRENT_SOURCE_DIR}/docs.cmake)
 add_test_program(docs_tests "docs_test.cpp;every_header.cpp" -O0 -Wno-unused)
+set_tests_properties(docs_tests PROPERTIES LABELS docs)
 file(COPY ${PROJECT_SOURCE_DIR}/data DESTINATION .)
 add_reference_test(docs_reference docs_tests "[reference]")
 if(LINREG_REFERENCE_DATA)

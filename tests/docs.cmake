@@ -1,8 +1,9 @@
 # Turns the C++ blocks of the README and the manual into one test file: cmake -DOUTPUT=... -P docs.cmake
-# A page's blocks run in order, in one scope. A block that has a main() is a program of its own, and
-# one that reads outside data is a test of its own, which runs only on request.
+# A page's blocks run in order, in one scope. One that has a main(), or reads outside data, is a test of
+# its own, and the latter runs only on request. Each must print what the text block after it shows.
 
-file(GLOB pages ${CMAKE_CURRENT_LIST_DIR}/../docs/*.md)
+set(root ${CMAKE_CURRENT_LIST_DIR}/..)
+file(GLOB pages ${root}/*.md ${root}/docs/*.md)
 set(code [[
 #include <Eigen/SparseCore>
 #include <iostream>
@@ -10,34 +11,38 @@ set(code [[
 
 #include "linreg/formula.hpp"
 #include "linreg/io/json.hpp"
-#include "linreg/io/table.hpp"
-#include "linreg/linreg.hpp"
-#include "support/catch.hpp"
+#include "support/printed.hpp"
 ]])
-foreach(page ${CMAKE_CURRENT_LIST_DIR}/../README.md ${pages})
+function(add_case title tags body)
+  set(code "${code}TEST_CASE(\"${title}\", \"${tags}\") {\nlinreg::test::Printed printed;\n${body}}\n" PARENT_SCOPE)
+endfunction()
+
+foreach(page ${pages})
   file(READ ${page} rest)
-  cmake_path(GET page FILENAME name)
+  cmake_path(GET page STEM name)
   set(body "")
-  while(rest MATCHES "```cpp\n([^`]*)```(.*)")
+  set(count 0)
+  while(rest MATCHES "```cpp\n([^`]*)```(\n\n```text\n([^`]*)```)?(.*)")
+    math(EXPR count "${count} + 1")
     set(block "${CMAKE_MATCH_1}")
-    set(rest "${CMAKE_MATCH_2}")
+    set(rest "${CMAKE_MATCH_4}")
+    set(check "printed.check(\"${name}_${count}\", R\"page(${CMAKE_MATCH_3})page\");\n")
+    string(REGEX REPLACE "#include [^\n]*\n" "" statements "${block}")
     if(block MATCHES "int main")
-      file(READ ${CMAKE_CURRENT_LIST_DIR}/../examples/quick_start.cpp program)
+      file(READ ${root}/examples/quick_start.cpp program)
       if(NOT block STREQUAL program)
         message(FATAL_ERROR "The program in ${name} is not examples/quick_start.cpp")
       endif()
+      string(REPLACE "int main()" "" statements "${statements}")
+      add_case("the program in ${name} runs" "" "${statements}${check}")
+    elseif(block MATCHES "\"(models|demand)/")
+      add_case("block ${count} of ${name} runs" "[.reference]" "${statements}${check}")
     else()
-      string(REGEX REPLACE "#include [^\n]*\n" "" block "${block}")
-      if(block MATCHES "\"((models|demand)/[^\"]*)")
-        string(LENGTH "${code}" place)  # two blocks may read one file
-        string(APPEND code "TEST_CASE(\"${CMAKE_MATCH_1} in ${name}, at ${place}\", \"[.reference]\") {\nconst auto page = [] {\n${block}};\nCHECK_NOTHROW(page());\n}\n")
-      else()
-        string(APPEND body "${block}")
-      endif()
+      string(APPEND body "${statements}${check}")
     endif()
   endwhile()
   if(body)
-    string(APPEND code "TEST_CASE(\"the code in ${name} runs\") {\nconst auto page = [] {\n${body}};\nCHECK_NOTHROW(page());\n}\n")
+    add_case("the code in ${name} runs" "" "${body}")
   endif()
 endforeach()
 file(WRITE ${OUTPUT} "${code}")

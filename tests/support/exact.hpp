@@ -47,7 +47,7 @@ struct Exact {
     if (weights.size() == 0) weights.setOnes(X.rows());
     std::vector<Quad> w(weights.begin(), weights.end());
     Quad total = 0;
-    for (const Quad weight : w) total += weight;
+    for (const Quad& weight : w) total += weight;
     for (const double penalty : ridge) w.push_back(total * penalty);
     const auto dot = [&](const std::vector<Quad>& a, const std::vector<Quad>& b) {
       Quad sum = 0;
