@@ -35,7 +35,7 @@ link_headers() {
   cp -r /usr/lib/cmake/Catch2 /usr/share/cmake/nlohmann_json "$headers/share/cmake"
 }
 
-all=(standard clang-fast-math no-avx small-stack gcc-11 clang-14 current libcxx sanitizers threads native
+all=(standard-quick clang-fast-math no-avx standard small-stack gcc-11 clang-14 current libcxx sanitizers threads native
   aarch64 arm32 windows wasm)
 for name in "${@:-${all[@]}}"; do
   echo "== $name"
@@ -63,7 +63,10 @@ for name in "${@:-${all[@]}}"; do
       OMP_TOOL_LIBRARIES=/usr/lib/llvm-19/lib/libarcher.so TSAN_OPTIONS=ignore_noninstrumented_modules=1 \
         check "$name" "-O1 -fsanitize=thread" $clang
       ;;
-    standard) check "$name" "-O0 -DLINREG_STANDARD_CPP" $no_openmp ;;  # as any other compiler sees it
+    standard-quick)  # as any other compiler sees it
+      targets="docs_tests fast_math_tests" tests="docs|fast_math" check "$name" "-O0 -DLINREG_STANDARD_CPP" $no_openmp
+      ;;
+    standard) check "$name" "-O0 -DLINREG_STANDARD_CPP" $no_openmp ;;
     small-stack) targets=small_stack_test tests=stack check "$name" "" -DLINREG_TEST_STACK=ON ;;
     gcc-11)
       need_packages g++-11
