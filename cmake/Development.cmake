@@ -14,6 +14,8 @@ else()
   endif()
   add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wold-style-cast
     $<$<BOOL:${LINREG_WERROR}>:-Werror>)
+  # GCC's garbage collector otherwise takes a good share of the time that these programs need.
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=2000000>)
 endif()
 
 find_package(nlohmann_json 3 REQUIRED)

@@ -15,7 +15,7 @@ check() {
   cmake -S . -B "$folder" -G Ninja --log-level=WARNING -DLINREG_BUILD_TESTS=ON -DLINREG_WERROR=ON \
     -DLINREG_REFERENCE_DATA="$reference_data" -DCMAKE_CXX_FLAGS="$flags" "$@" > /dev/null
   cmake --build "$folder" -j "$jobs" --target ${targets:-unit_tests} -- -k 0
-  ctest --test-dir "$folder" -j "$jobs" --output-on-failure --no-tests=error -L "${tests:-unit}"
+  OMP_WAIT_POLICY=passive ctest --test-dir "$folder" -j "$jobs" --output-on-failure --no-tests=error -L "${tests:-unit}"
 }
 
 # cross NAME FLAGS TRIPLE PROCESSOR: for another kind of Linux, under qemu.

@@ -21,7 +21,7 @@ else()
   target_link_libraries(test_support INTERFACE Catch2::Catch2WithMain)
 endif()
 
-# The files of a group compile as one, which shares the cost of the kernels between them.
+# The files of a group compile as one, which shares the cost of the templates between them.
 add_executable(unit_tests)
 target_link_libraries(unit_tests PRIVATE test_support)
 target_compile_options(unit_tests PRIVATE ${quick_build})
@@ -48,9 +48,8 @@ function(add_folders group)
   add_group(${group} ${files})
 endfunction()
 
-add_folders(solvers solvers laws)
-add_folders(foundations detail core)
-add_folders(statistics analysis preprocessing io)
+add_folders(matrices solvers laws detail core)
+add_folders(tables analysis preprocessing io formula)
 
 function(add_reference_test name)
   if(LINREG_REFERENCE_DATA)
@@ -63,8 +62,7 @@ endfunction()
 
 file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
 list(FILTER files INCLUDE REGEX ${reads_tables})
-add_group(files ${files})
-add_folders(formulas formula)
+add_group(tables ${files})
 add_reference_test(reference_data unit_tests "[reference]")
 set_tests_properties(reference_data PROPERTIES LABELS unit)
 
@@ -105,7 +103,7 @@ add_test_program(fast_math_tests solvers/accuracy_test.cpp -O2 -ffast-math -ffp-
 target_link_options(fast_math_tests PRIVATE -ffast-math)
 set_tests_properties(fast_math_tests PROPERTIES LABELS fast_math)
 add_test_program(allocation_tests allocation_test.cpp -O1)
-add_test_program(embedding_tests "embedding_test.cpp;analysis/seeded_r_test.cpp" -O1 -DEIGEN_DEFAULT_TO_ROW_MAJOR)
+add_test_program(embedding_tests "embedding_test.cpp;analysis/seeded_r_test.cpp" -O0 -DEIGEN_DEFAULT_TO_ROW_MAJOR)
 set_target_properties(embedding_tests PROPERTIES UNITY_BUILD ON)
 
 # Without OpenMP's library, so that it could not link if it started a team.
