@@ -172,7 +172,7 @@ TEST_CASE("a sparse X that is too large for a direct fit is refused before it is
   Sparse X(100'000, 300'000);
   X.insert(5, 7) = 1;
   const Vec y = Vec::LinSpaced(X.rows(), 0, 1);
-  CHECK_THROWS_AS(fit(X, y), Error);
+  check_throws<TooManyColumns>([&] { fit(X, y); }, {"100000 rows and 300000 columns"});
   CHECK_THROWS_AS(fit_ridge(X, y), Error);
 }
 

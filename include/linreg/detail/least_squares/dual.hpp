@@ -78,6 +78,11 @@ class DualProblem {
   LINREG_COLD Elimination<DoubleWord> eliminate_rows() {
     const Index n = data_.rows;
 
+    if (data_.rows > most_dense_columns) {
+      fail<TooManyColumns>("X has ", data_.rows, " rows and ", data_.predictors,
+                           " columns, which are both over the limit of ", most_dense_columns,
+                           " for a direct fit; use fit_iterative");
+    }
     MomentSums sums;
     try {
       sums = measure({transposed_, no_columns()}, execution_);
