@@ -202,7 +202,8 @@ class Binder {
   }
 
   static Smooth smooth_of(const std::vector<Index>& columns, const SmoothArguments& arguments) {
-    double knots = columns.size() == 1 ? SmoothAxis::usual_knots : SmoothAxis::usual_surface_knots;
+    auto knots = static_cast<double>(columns.size() == 1 ? SmoothAxis::usual_knots
+                                                         : SmoothAxis::usual_surface_knots);
     Smooth smooth;
     for (std::size_t k = 0; k < columns.size(); ++k) {
       knots = number_in(arguments.knots[k], knots);

@@ -17,6 +17,7 @@
 
 #include "linreg/detail/kernels/matrix_product.hpp"
 #include "linreg/detail/least_squares/symmetric_solver.hpp"
+#include "linreg/detail/math/tolerances.hpp"
 
 namespace linreg::detail {
 
