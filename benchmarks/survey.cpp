@@ -24,8 +24,11 @@ void survey_section() {
   std::vector<Times> columns;
   for (const auto& [rows, cols] : {std::pair<Index, Index>{150, 3}, {300'007, 11}, {5003, 59}}) {
     headings.insert(headings.end(), {shape(rows, cols), "by rows", "float"});
-    columns.insert(columns.end(), {survey<Mat>(rows, cols), survey<RowMat>(rows, cols),
-                                   survey<Eigen::MatrixXf>(rows, cols)});
+    columns.push_back(survey<Mat>(rows, cols));
+#if !defined(__clang_analyzer__)  // clang-tidy would take minutes to check the same code again
+    columns.push_back(survey<RowMat>(rows, cols));
+    columns.push_back(survey<Eigen::MatrixXf>(rows, cols));
+#endif
   }
   table("Every function, in one turn each", headings);
   for (std::size_t k = 0; k < columns[0].size(); ++k) {

@@ -32,7 +32,7 @@ programs=$(find examples data benchmarks/main.cpp tests/package tests/mpi_test.c
 find tests -name '*_test.cpp' ! -name mpi_test.cpp ! -name freestanding_test.cpp ! -name small_stack_test.cpp \
   ! -name windows_test.cpp | include > $units/tests.cpp
 {
-  find include examples tests/io tests/formula tests/support/{data,every_call,scratch,stack}.hpp -name '*.hpp' | include
+  find include examples tests/io tests/formula tests/support/{data,every_call,scratch,stack}.hpp -name '*.hpp' ! -name '*_macros.hpp' | include
   find benchmarks -name '*.cpp' ! -name native_peers.cpp ! -name main.cpp | include
   grep -h '^#include <' $programs
   include <<< "$programs" | awk '/fit_table|demand_forecast/ { print "#define main main" NR "\n" $0 "\n#undef main"; next }

@@ -69,7 +69,7 @@ class EveryCall {
     visit("`fit_quantiles`, three", [&] { return fit_quantiles(X, y, {0.1, 0.5, 0.9}); });
     visit("`fit_absorbed`, two factors",
           [&] { return fit_absorbed(X, y, Factors(labels, kinds)); });
-    const Eigen::VectorXi links = ramp(X.rows()).cast<int>();
+    const Eigen::VectorXi links = ramp(X.rows()).template cast<int>();
     const Factors chain((links / 8).eval(), ((links.array() + 4) / 8).matrix().eval());
     visit("The same, linked in one chain", [&] { return fit_absorbed(X, y, chain); });
   }
