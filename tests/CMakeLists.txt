@@ -103,7 +103,7 @@ add_test_program(fast_math_tests solvers/accuracy_test.cpp -O2 -ffast-math -ffp-
 target_link_options(fast_math_tests PRIVATE -ffast-math)
 set_tests_properties(fast_math_tests PROPERTIES LABELS fast_math)
 add_test_program(allocation_tests allocation_test.cpp -O1)
-add_test_program(embedding_tests "embedding_test.cpp;analysis/seeded_r_test.cpp" -O0 -DEIGEN_DEFAULT_TO_ROW_MAJOR)
+add_test_program(embedding_tests "embedding_test.cpp;analysis/seeded_r_test.cpp" -O1 -DEIGEN_DEFAULT_TO_ROW_MAJOR)
 set_target_properties(embedding_tests PROPERTIES UNITY_BUILD ON)
 
 # Without OpenMP's library, so that it could not link if it started a team.
