@@ -172,7 +172,7 @@ TEST_CASE("every group keeps the promise, whatever the others hold") {
     }
     const auto check_all = [&](const BatchFit<double>& fits) {
       for (Index k = 0; const Problem& p : problems) {
-        CAPTURE(cols, k);
+        CAPTURE(p.X.cols(), k);
         check_problem(p, found_in(fits, k++), intercept);
       }
     };
