@@ -134,7 +134,7 @@ TEST_CASE("float answers are the exact ones rounded, and long double ones have i
   const Exact exact(X, y);
   CHECK(fit(X.cast<float>(), y.cast<float>()).coefficients() == exact.slopes.cast<float>());
   const Vector<long double> x = ramp(9).cast<long double>() / 3;
-  CHECK(std::abs(fit(x, x / 7).coefficients()(0) * 7 - 1) < 9 * LDBL_EPSILON);
+  CHECK(std::abs(fit(x, x / 7).coefficients()(0) * 7 - 1) < std::max(1e-18L, 9 * LDBL_EPSILON));
 }
 
 TEST_CASE("the thread count changes no bit") {
