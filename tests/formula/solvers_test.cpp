@@ -93,6 +93,23 @@ TEST_CASE("every solver gives a formula the fit of its matrix") {
   check_throws([&] { fit_lasso(five, "y ~ 1"); }, {"needs a slope"});
 }
 
+TEST_CASE("a model of just an intercept predicts it, whatever was computed before") {
+  const Table table = awkward_table(4, 1500);
+  const Vec y = table.column("y");
+  const auto earlier = fit(table, "y ~ x");
+  const auto check_level = [&](const auto& model, double level) {
+    CHECK(relative_error(model.intercept(), level) < 1e-12);
+    CHECK(earlier.predict(table).norm() > 1);
+    CHECK(model.predict(table) == Vec::Constant(y.size(), model.intercept()));
+  };
+  check_level(fit(table, "y ~ 1"), y.mean());
+
+  check_level(fit_huber(table, "y ~ 1", {.threshold = 100}), y.mean());
+  check_level(fit_quantile(table, "y ~ 1", 1 - 1e-4), y.maxCoeff());
+  const Vec residuals = diagnose(fit(table, "y ~ 1"), table).residuals;
+  CHECK(distance(residuals, Vec(y.array() - y.mean())) < 1e-12);
+}
+
 TEST_CASE("a formula with more columns than rows is fitted as its matrix is") {
   const Table table = awkward_table(3, 60);
   const char* const wide = "y ~ factor(t) * poly(x, 3)";

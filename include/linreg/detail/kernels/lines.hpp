@@ -48,7 +48,8 @@ struct Lines {
   /// whole packs.
   template <bool Assign>
   LINREG_INLINE void combine(const Real* factor, Real* out) const {
-    for (Index first = 0; first < view.cols; first += group) {
+    // Even with no lines there is one turn, which assigns the zeros.
+    for (Index first = 0; first < std::max<Index>(view.cols, 1); first += group) {
       const Index last = std::min(first + group, view.cols);
       const auto add = [&]<int Packs, bool Full>(Index i, Index count) LINREG_INLINE_LAMBDA {
         P sums[Packs];
