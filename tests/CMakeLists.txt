@@ -27,6 +27,11 @@ target_link_libraries(unit_tests PRIVATE test_support)
 target_compile_options(unit_tests PRIVATE ${quick_build})
 target_link_options(unit_tests PRIVATE $<$<BOOL:${EMSCRIPTEN}>:-sSTACK_SIZE=1MB>)  # for their own Eigen products
 set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+# Memory that was never written holds huge numbers, so that reading it fails every time.
+include(CheckCXXCompilerFlag)
+check_cxx_compiler_flag(-ftrivial-auto-var-init=pattern can_poison_stack)
+target_compile_options(unit_tests PRIVATE $<$<BOOL:${can_poison_stack}>:-ftrivial-auto-var-init=pattern>)
+set(poison_heap MALLOC_PERTURB_=1)
 function(add_group group)
   target_sources(unit_tests PRIVATE ${ARGN})
   set_source_files_properties(${ARGN} PROPERTIES UNITY_GROUP ${group})
@@ -35,7 +40,8 @@ function(add_group group)
   foreach(file IN LISTS ARGN)
     cmake_path(GET file STEM name)
     add_test(NAME ${name} COMMAND unit_tests --filenames-as-tags "[#${name}]~[reference]")
-    set_tests_properties(${name} PROPERTIES LABELS unit FAIL_REGULAR_EXPRESSION "No tests ran")
+    set_tests_properties(${name} PROPERTIES LABELS unit FAIL_REGULAR_EXPRESSION "No tests ran"
+      ENVIRONMENT ${poison_heap})
   endforeach()
 endfunction()
 
@@ -64,7 +70,7 @@ file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *
 list(FILTER files INCLUDE REGEX ${reads_tables})
 add_group(tables ${files})
 add_reference_test(reference_data unit_tests "[reference]")
-set_tests_properties(reference_data PROPERTIES LABELS unit)
+set_tests_properties(reference_data PROPERTIES LABELS unit ENVIRONMENT ${poison_heap})
 
 # It takes minutes to compile, so only `./run portability` builds it.
 if(LINREG_TEST_STACK)
