@@ -30,7 +30,7 @@ class Input : public View<Scalar> {
     if constexpr (ReadableInPlace<Data, Scalar>) {
       point_at(as_eigen(source));
     } else {
-      copy_ = as_eigen(source).matrix().template cast<Scalar>();
+      copy_.noalias() = as_eigen(source).matrix().template cast<Scalar>();
       point_at(copy_);
     }
     if (shape == Shape::vector_as_column && this->rows == 1) {

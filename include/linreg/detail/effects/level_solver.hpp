@@ -66,7 +66,13 @@ class LevelSolver {
 
   struct SparseFactor : Eigen::SimplicialLDLT<Sparse> {
     /// The multiply-adds of the factorisation, once the pattern is analysed.
-    double work() const { return this->m_nonZerosPerCol.template cast<double>().squaredNorm() / 2; }
+    double work() const {
+      const auto* const starts = this->m_matrix.outerIndexPtr();
+      double squares = 0;
+      for (Index j = 0; j < this->m_matrix.cols(); ++j)
+        squares += std::pow(starts[j + 1] - starts[j], 2);
+      return squares / 2;
+    }
   };
 
   /// Whether `solve(k)` is true for all k up to `count`.
