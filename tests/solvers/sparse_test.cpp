@@ -75,7 +75,7 @@ TEST_CASE("sparse and dense X drop the same columns, on many weighted rows and i
   const auto model = fit(sparse, y, w);
   CHECK(model.report().dropped == std::vector<Index>{97, 98, 99});
   CHECK((model.coefficients() - fit(X, y, w).coefficients()).norm() < 1e-12);
-  CHECK(summarize(model).residual_sd == Approx(summarize(fit(X, y, w)).residual_sd).epsilon(1e-12));
+  CHECK(std::abs(summarize(model).residual_sd / summarize(fit(X, y, w)).residual_sd - 1) < 1e-12);
   CHECK(fit(sparse.cast<float>(), y.cast<float>()).report().dropped == model.report().dropped);
 }
 
@@ -127,6 +127,19 @@ TEST_CASE("bad sparse input is refused by its cause, and entries may come in any
   CHECK(fit(mapped, vec({5, 6, 4, 0})).coefficients().isApprox(vec({1, 2})));
   columns[1] = 1;
   check_throws([&] { fit(mapped, vec({5, 6, 4, 0})); }, {"twice"});
+}
+
+TEST_CASE("the order of the entries within long columns changes no bit") {
+  Random random(4);
+  const Sparse X = random.normal(9000, 4).cwiseMax(0).sparseView();
+  const Vec y = random.normal(9000);
+  Sparse reversed = X;
+  for (Index j = 0; j < X.cols(); ++j) {
+    const int* const start = X.outerIndexPtr() + j;
+    std::reverse(reversed.innerIndexPtr() + start[0], reversed.innerIndexPtr() + start[1]);
+    std::reverse(reversed.valuePtr() + start[0], reversed.valuePtr() + start[1]);
+  }
+  CHECK(fit(reversed, y).coefficients() == fit(X, y).coefficients());
 }
 
 TEST_CASE("past the limit on columns, the lasso is that of the columns that are not empty") {

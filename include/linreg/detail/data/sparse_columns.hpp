@@ -62,9 +62,9 @@ class SparseColumns final : public Columns, SparsePass {
  private:
   WordMatrix cross_products(const Dataset& data, const Frame& frame, Execution execution,
                             WeightTally& tally) const override {
-    const ShiftedRows z(entries_, data, frame, execution.isa);
+    const ShiftedRows<Element> z(entries_, data, frame, execution);
     tally += z.tally();
-    return z.cross_products(execution);
+    return z.cross_products();
   }
 
   void raise_epsilons(const Dataset& data, double* epsilons) const override {

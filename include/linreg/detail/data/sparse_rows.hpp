@@ -3,10 +3,10 @@
 
 #include <algorithm>
 #include <concepts>
-#include <numeric>
+#include <functional>
 #include <span>
-#include <vector>
 
+#include "linreg/detail/data/buckets.hpp"
 #include "linreg/detail/data/checks.hpp"
 
 namespace linreg::detail {
@@ -21,30 +21,25 @@ class SparseRows {
 
   /// `for_each(visit)` calls `visit(row, column, value)` on each entry, in any order.
   SparseRows(Index rows, Index cols, const auto& for_each)
-      : cols_(cols), starts_(static_cast<std::size_t>(rows) + 2) {
-    Index* const next = starts_.data() + 1;
-    for_each([&](Index i, Index, Element) { ++next[i + 1]; });
-    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-    entries_.resize(static_cast<std::size_t>(starts_.back()));
-    starts_.pop_back();
-    Entry* const entries = entries_.data();
-    for_each([&](Index i, Index j, Element value) { entries[next[i]++] = {j, value}; });
-    for (Index i = 0; i < rows; ++i) put_in_order({entries + next[i - 1], entries + next[i]}, i);
+      : cols_(cols), rows_(rows, 1, 1, [&](Index /*part*/, const auto& put) {
+          for_each([&](Index i, Index j, Element value) { put(i, Entry{j, value}); });
+        }) {
+    for (Index i = 0; i < rows; ++i) put_in_order(rows_[i], i);
   }
 
-  Index rows() const { return std::ssize(starts_) - 1; }
+  Index rows() const { return rows_.buckets(); }
   Index cols() const { return cols_; }
-  Index size() const { return std::ssize(entries_); }
-  std::span<const Entry> row(Index i) const {
-    const Index* const start = starts_.data() + i;
-    return {entries_.data() + start[0], entries_.data() + start[1]};
-  }
+  Index entries_before(Index i) const { return rows_.items_before(i); }
+  Index size() const { return entries_before(rows()); }
+  std::span<const Entry> row(Index i) const { return rows_[i]; }
 
   /// Calls `visit(i, j, value)` on the entries of a block, numbered from its corner.
   void for_each_in(const Block& block, const auto& visit) const {
     for (Index i = 0; i < block.rows; ++i) {
       const std::span<const Entry> line = row(block.first + i * block.step);
-      auto entry = std::ranges::lower_bound(line, block.first_col, {}, &Entry::col);
+      auto entry = block.first_col == 0
+                       ? line.begin()
+                       : std::ranges::lower_bound(line, block.first_col, {}, &Entry::col);
       for (; entry != line.end() && entry->col < block.first_col + block.cols; ++entry)
         visit(i, entry->col - block.first_col, entry->value);
     }
@@ -62,14 +57,15 @@ class SparseRows {
  private:
   /// Arrays that another library filled need not be in order.
   static void put_in_order(std::span<Entry> line, Index i) {
-    if (!std::ranges::is_sorted(line, {}, &Entry::col)) std::ranges::sort(line, {}, &Entry::col);
+    if (std::ranges::adjacent_find(line, std::ranges::greater_equal{}, &Entry::col) == line.end())
+      return;
+    std::ranges::sort(line, {}, &Entry::col);
     const auto twice = std::ranges::adjacent_find(line, {}, &Entry::col);
     if (twice != line.end()) fail("X stores row ", i, ", column ", twice->col, " twice");
   }
 
   Index cols_;
-  std::vector<Index> starts_;
-  std::vector<Entry> entries_;
+  Buckets<Entry> rows_;
 };
 
 }  // namespace linreg::detail

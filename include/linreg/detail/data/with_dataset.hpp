@@ -30,7 +30,7 @@ auto with_predictors(const XData& X, const char* name, const auto& use) {
   using Element = ScalarOf<XData>;
   return with_sparse_columns(X, [&](const auto& x) {
     const auto for_each = [&](const auto& visit) {
-      for_each_entry<Element>(x, [&](Index i, Index j, Element value) {
+      for_each_entry_in_bands<Element>(x, [&](Index i, Index j, Element value) {
         const auto rounded_value = static_cast<double>(value);
         if (!is_finite(rounded_value)) fail_on_value(rounded_value, name, i, j);
         visit(i, j, value);
@@ -96,9 +96,12 @@ template <Deferred Double = double>
 Vector<Double> relative_weights(const Columns* weights, Index rows) {
   if (weights == nullptr) return Vector<Double>::Ones(rows);
   Vector<Double> result = values_of<Double>(*weights);
-  for (Index i = 0; i < rows; ++i) check_weight(result(i), i);
-  check_some_weight(result.maxCoeff());
-  result *= normalizer(result.maxCoeff());
+  if (!is_finite(result.sum()) || result.minCoeff() < 0) {
+    for (Index i = 0; i < rows; ++i) check_weight(result(i), i);
+  }
+  const Double largest = result.maxCoeff();
+  check_some_weight(largest);
+  result *= normalizer(largest);
   return result;
 }
 

@@ -8,11 +8,11 @@
 #include <cmath>
 #include <concepts>
 #include <cstdint>
-#include <memory>
 #include <span>
 #include <utility>
 #include <vector>
 
+#include "linreg/detail/data/buckets.hpp"
 #include "linreg/detail/data/sparse_input.hpp"
 #include "linreg/detail/iterative/dense_operator.hpp"
 #include "linreg/detail/moments/accumulator.hpp"
@@ -78,14 +78,12 @@ class SparseOperator {
 
   SparseOperator(const Sparse& x, const OperatorSetting<Real>& setting)
       : spread(0), x_(x), setting_(setting) {
-    for_parts([&](Index /*part*/, Index i, Index j, double value) {
+    for_parts([&](Index i, Index j, double value) {
       if (!is_finite(value)) fail_on_value(value, "X", i, j);
     });
     spread = sparse_spread<Real, Stored>(
         x.cols(), setting.total_weight, setting.centred, [&](const auto& visit) {
-          for_parts([&](Index /*part*/, Index i, Index j, double value) {
-            visit(j, value, setting.weight(i));
-          });
+          for_parts([&](Index i, Index j, double value) { visit(j, value, setting.weight(i)); });
         });
     // A column with gaps is centred through the constant term. A full one may have a mean that
     // dwarfs its spread, and is then centred entry by entry.
@@ -93,7 +91,7 @@ class SparseOperator {
     shift_ = (spread.mean.array().abs() > dwarfing * spread.sd.array()).select(spread.mean, 0);
     if (!shift_.isZero(0)) {
       Vector<Index> counts = Vector<Index>::Zero(x.cols());
-      for_parts([&](Index, Index, Index j, double) { ++counts(j); });
+      for_parts([&](Index, Index j, double) { ++counts(j); });
       shift_ = (counts.array() == x.rows()).select(shift_, 0);
     }
     shifted_ = !shift_.isZero(0);
@@ -161,41 +159,26 @@ class SparseOperator {
     typename Sparse::StorageIndex col;
   };
 
-  Index begin_of(Index line) const { return x_.outerIndexPtr()[line]; }
-  Index end_of(Index line) const {
-    return x_.isCompressed() ? x_.outerIndexPtr()[line + 1]
-                             : begin_of(line) + x_.innerNonZeroPtr()[line];
+  int team() const {
+    return setting_.execution.team(parts_.parts(), work_of_reading(x_.nonZeros(), 2));
   }
 
-  /// Calls `visit(part, i, j, value)` on the entries. The parts run in parallel, and share no
-  /// column.
+  /// Calls `visit(i, j, value)` on the entries of a part, or of all parts in parallel.
+  void for_part(Index part, const auto& visit) const {
+    for_each_entry(x_, visit, parts_.first(part), parts_.size(part));
+  }
   void for_parts(const auto& visit) const {
-    parallel_for(setting_.execution.team(parts_.parts(), work_of_reading(x_.nonZeros(), 2)),
-                 parts_.parts(), [&](Index part) {
-                   for_each_entry(
-                       x_, [&](Index i, Index j, double value) { visit(part, i, j, value); },
-                       parts_.first(part), parts_.size(part));
-                 });
+    parallel_for(team(), parts_.parts(), [&](Index part) { for_part(part, visit); });
   }
 
   void copy_into_bands() {
-    // For each band and part, the count of its entries, and then where the next one goes.
-    Matrix<Index> next =
-        Matrix<Index>::Zero(round_up(bands_.parts(), 2 * widest_pack), parts_.parts());
-    for_parts([&](Index part, Index i, Index, double) { ++next(i / band_rows, part); });
-    ends_.resize(bands_.parts());
-    Index count = 0;
-    for (Index band = 0; band < bands_.parts(); ++band) {
-      for (Index& place : next.row(band)) count += std::exchange(place, count);
-      ends_(band) = count;
-    }
-    entries_ = std::make_unique_for_overwrite<Entry[]>(static_cast<std::size_t>(count));
-    advise_huge_pages(entries_.get(), static_cast<std::size_t>(count) * sizeof(Entry));
-    for_parts([&](Index part, Index i, Index j, double value) {
-      entries_.get()[next(i / band_rows, part)++] = {value - shift_(j),
-                                                     static_cast<std::int32_t>(i % band_rows),
-                                                     static_cast<typename Sparse::StorageIndex>(j)};
-    });
+    entries_ =
+        Buckets<Entry>(bands_.parts(), parts_.parts(), team(), [this](Index part, const auto& put) {
+          for_part(part, [&](Index i, Index j, double value) {
+            put(i / band_rows, Entry{value - shift_(j), static_cast<std::int32_t>(i % band_rows),
+                                     static_cast<typename Sparse::StorageIndex>(j)});
+          });
+        });
   }
 
   /// Adds a row's residual to the totals, and returns it times its weight.
@@ -221,11 +204,12 @@ class SparseOperator {
     Real squares = 0;
     Real sum = 0;
     for (Index i = first; i < last; ++i) {
-      const Index end = end_of(i);
+      const Index end = line_end(x_, i);
       Real product = 0;
-      for (Index k = begin_of(i); k < end; ++k) product += entry(k) * pairs[2 * Index{index[k]}];
+      for (Index k = line_begin(x_, i); k < end; ++k)
+        product += entry(k) * pairs[2 * Index{index[k]}];
       const Real weighted = weigh(job, i, product, squares, sum);
-      for (Index k = begin_of(i); k < end; ++k)
+      for (Index k = line_begin(x_, i); k < end; ++k)
         pairs[2 * Index{index[k]} + 1] += entry(k) * weighted;
     }
     return {squares, sum, {scratch.row(1).begin(), scratch.row(1).end()}};
@@ -237,8 +221,7 @@ class SparseOperator {
     Real squares = 0;
     Real sum = 0;
     for (Index band = first; band < first + count; ++band) {
-      const std::span<const Entry> entries(entries_.get() + (band == 0 ? 0 : ends_(band - 1)),
-                                           entries_.get() + ends_(band));
+      const std::span<const Entry> entries = entries_[band];
       Real* const r = scratch.setZero(bands_.size(band), 1).data();
       for (const Entry& entry : entries) r[entry.row] += entry.value * job.slopes.data()[entry.col];
       for (Index i = 0; i < scratch.rows(); ++i)
@@ -254,12 +237,11 @@ class SparseOperator {
   const Sparse& x_;
   const OperatorSetting<Real>& setting_;
   Partition bands_{x_.rows(), band_rows};
-  /// Of the matrix's own lines. Rows all touch the same columns, so they are one part.
+  /// Of the matrix's own lines. No two parts share a column, so rows are one part.
   Partition parts_{x_.outerSize(), ceil_div(x_.outerSize(), Sparse::IsRowMajor ? 1 : 8)};
   Vector<Real> shift_;
   bool shifted_ = false;
-  std::unique_ptr<Entry[]> entries_;
-  Vector<Index> ends_;  ///< of each band's entries
+  Buckets<Entry> entries_;  ///< of each band
 };
 
 }  // namespace linreg::detail

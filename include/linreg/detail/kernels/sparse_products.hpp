@@ -7,6 +7,8 @@
 
 #include <algorithm>
 #include <concepts>
+#include <memory>
+#include <span>
 #include <vector>
 
 #include "linreg/detail/data/sparse_rows.hpp"
@@ -34,7 +36,7 @@ struct LongSum {
   double middle = 0;
   double low = 0;
 
-  void add(DoubleWord term) {
+  void add(const Words<double>& term) {
     const DoubleWord first = two_sum(high, term.high);
     const DoubleWord second = two_sum(middle, first.low);
     const DoubleWord third = two_sum(second.high, term.low);
@@ -44,59 +46,35 @@ struct LongSum {
 };
 
 /// The entries of Z = √w · ([1 X y] − origin) · scale that may be other than zero.
+template <std::floating_point Element>
 class ShiftedRows {
  public:
   /// `x` is all of `data.x`.
-  template <std::floating_point Element>
   ShiftedRows(const SparseRows<Element>& x, const Dataset& data, const Frame& frame,
-              InstructionSet isa)
-      : frame_(frame), width_(data.width()) {
+              Execution execution)
+      : x_(x), data_(data), frame_(frame), execution_(execution), width_(data.width()) {
     for (Index j = 1; j <= x.cols(); ++j) {
       if (frame.origin[j] != 0) shifted_.push_back(j);
     }
-    const Index in_every_row = 2 + std::ssize(shifted_) + data.y.cols;
-    entries_.reserve(static_cast<std::size_t>(x.size() + x.rows() * in_every_row));
-    const Partition blocks{x.rows(), most_panel_rows};
-    Buffer<> y(most_panel_rows * data.y.cols);
-    Buffer<> storage(2 * most_panel_rows);
-    const WordPointer<double> roots{storage.data(), storage.data() + most_panel_rows};
-    for (Index block = 0; block < blocks.parts(); ++block) {
-      const Index first = blocks.first(block);
-      const Index count = blocks.size(block);
-      storage.fill(0);
-      std::fill_n(roots.high, count, 1.0);
-      if (data.weights != nullptr) data.weights->read({first, count, 0, 1}, roots.high, 1);
-      tally_ += take_roots(isa, roots, round_up(count, widest_pack), frame.root_scale, {});
-      data.y.read({first, count, 0, data.y.cols}, y.data(), data.y.cols);
-      for (Index i = 0; i < count; ++i) {
-        const DoubleWord root = roots.get<DoubleWord>(i);
-        entries_.push_back({0, root});
-        if (root.high != 0) append_predictors(x.row(first + i), root);
-        for (Index k = 0; k < data.y.cols; ++k)
-          append(1 + x.cols() + k, y[i * data.y.cols + k], root);
-        entries_.push_back({width_, 0});
-      }
-    }
+    const Index room = start_of(x.rows());
+    entries_ = uninitialised_array<Entry>(static_cast<std::size_t>(room));
+    constexpr Index cost_of_entry = 8;  // in numbers read
+    tally_ = for_rows(execution, x.rows(), cost_of_entry * room / x.rows(),
+                      [this](Index first, Index count) { return write_rows(first, count); });
   }
 
   const WeightTally& tally() const { return tally_; }
 
   /// The upper triangle of ZᵀZ.
-  WordMatrix cross_products(Execution execution) const {
-    const std::vector<std::vector<const Entry*>> columns = by_column();
+  WordMatrix cross_products() const {
+    const int team =
+        execution_.team(width_, work_per_pair * static_cast<double>(start_of(x_.rows())));
+    const Buckets<const Entry*> columns = by_column(team);
     WordMatrix products(width_, width_, true);
-    const double least_work = work_per_pair * static_cast<double>(entries_.size());
-    parallel_for(execution.team(width_, least_work), width_, [&](Index j) {
-      const std::vector<const Entry*>& column = columns[static_cast<std::size_t>(j)];
-      std::vector<LongSum> storage(static_cast<std::size_t>(width_));
-      LongSum* const sums = storage.data();
-      for (std::size_t k = 0; k < column.size(); ++k) {
-        constexpr std::size_t rows_ahead = 8;
-        prefetch(column[std::min(k + rows_ahead, column.size() - 1)]);
-        for (const Entry* other = column[k]; other->col < width_; ++other)
-          sums[other->col].add(column[k]->value * other->value);
-      }
-      for (Index k = j; k < width_; ++k) products.set(j, k, sums[k].value());
+    parallel_for(team, width_, [&](Index j) {
+      std::vector<LongSum> sums(static_cast<std::size_t>(width_));
+      add_products(columns[j], sums.data());
+      for (Index k = j; k < width_; ++k) products.set(j, k, at(sums, k).value());
     });
     return products;
   }
@@ -105,39 +83,88 @@ class ShiftedRows {
   /// A row ends with one whose column is `width_`.
   struct Entry {
     Index col;
-    DoubleWord value;
+    Words<double> value;
   };
 
-  void append(Index j, double value, DoubleWord root) {
-    const DoubleWord shifted = two_sum(value, -frame_.origin[j]);
-    entries_.push_back({j, shifted * scaled(root, frame_.scale[j])});
+  /// A row has room for its stored entries, the 1, the shifted columns, y and its end.
+  Index start_of(Index i) const {
+    return x_.entries_before(i) + i * (2 + std::ssize(shifted_) + data_.y.cols);
+  }
+
+  WeightTally write_rows(Index start, Index rows) {
+    const Index targets = data_.y.cols;
+    Buffer<> y(most_panel_rows * targets);
+    Buffer<> storage(2 * most_panel_rows);
+    const WordPointer<double> roots{storage.data(), storage.data() + most_panel_rows};
+    WeightTally tally;
+    for (Index first = start; first < start + rows; first += most_panel_rows) {
+      const Index count = std::min(most_panel_rows, start + rows - first);
+      storage.fill(0);
+      std::fill_n(roots.high, count, 1.0);
+      if (data_.weights != nullptr) data_.weights->read({first, count, 0, 1}, roots.high, 1);
+      tally +=
+          take_roots(execution_.isa, roots, round_up(count, widest_pack), frame_.root_scale, {});
+      data_.y.read({first, count, 0, targets}, y.data(), targets);
+      for (Index i = 0; i < count; ++i)
+        write_row(first + i, roots.get<DoubleWord>(i), y.data() + i * targets);
+    }
+    return tally;
+  }
+
+  void write_row(Index i, DoubleWord root, const double* y) {
+    Entry* next = entries_.get() + start_of(i);
+    const auto append = [&](Index j, double value) {
+      *next++ = {j, multiply(two_sum(value, -frame_.origin[j]), scaled(root, frame_.scale[j]))};
+    };
+    *next++ = {0, root};
+    if (root.high != 0) for_predictors(i, append);
+    for (Index k = 0; k < data_.y.cols; ++k) append(1 + x_.cols() + k, y[k]);
+    *next = {width_, {}};
   }
 
   /// Merges a row's stored entries with the zeros of the shifted columns.
-  void append_predictors(const auto& stored, DoubleWord root) {
+  void for_predictors(Index i, const auto& visit) const {
     auto gap = shifted_.begin();
-    for (const auto& entry : stored) {
+    for (const auto& entry : x_.row(i)) {
       const Index j = 1 + entry.col;
       for (; gap != shifted_.end() && *gap <= j; ++gap) {
-        if (*gap < j) append(*gap, 0, root);
+        if (*gap < j) visit(*gap, 0);
       }
-      append(j, static_cast<double>(entry.value), root);
+      visit(j, static_cast<double>(entry.value));
     }
-    for (; gap != shifted_.end(); ++gap) append(*gap, 0, root);
+    for (; gap != shifted_.end(); ++gap) visit(*gap, 0);
   }
 
-  std::vector<std::vector<const Entry*>> by_column() const {
-    std::vector<std::vector<const Entry*>> columns(static_cast<std::size_t>(width_));
-    for (const Entry& entry : entries_) {
-      if (entry.col < width_) columns[static_cast<std::size_t>(entry.col)].push_back(&entry);
-    }
-    return columns;
+  Buckets<const Entry*> by_column(int team) const {
+    const Partition runs{x_.rows(), ceil_div(x_.rows(), team)};
+    return {width_, runs.parts(), team, [&](Index run, const auto& put) {
+              for (Index i = runs.first(run); i < runs.first(run) + runs.size(run); ++i) {
+                for (const Entry* entry = entries_.get() + start_of(i); entry->col < width_;
+                     ++entry)
+                  put(entry->col, entry);
+              }
+            }};
   }
 
+  /// Those of each entry of a column with the rest of its row.
+  void add_products(std::span<const Entry*> column, LongSum* sums) const {
+    constexpr std::size_t rows_ahead = 8;
+
+    for (std::size_t k = 0; k < column.size(); ++k) {
+      prefetch(column[std::min(k + rows_ahead, column.size() - 1)]);
+      const Words<double> own = column[k]->value;
+      for (const Entry* other = column[k]; other->col < width_; ++other)
+        sums[other->col].add(loose_product(own, other->value));
+    }
+  }
+
+  const SparseRows<Element>& x_;
+  const Dataset& data_;
   const Frame& frame_;
+  Execution execution_;
   Index width_;
   std::vector<Index> shifted_;  ///< the columns of X whose origin is not zero
-  std::vector<Entry> entries_;
+  std::unique_ptr<Entry[]> entries_;
   WeightTally tally_;
 };
 

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <array>
-
 #include <memory>
 #include <utility>
 
@@ -23,6 +22,14 @@ inline constexpr Index level_2_elements = 32768;
 /// Rows for a block that stays in cache, fills a pack, and is not needlessly long.
 constexpr Index rows_in_cache(Index cols, Index elements = level_2_elements) {
   return std::clamp<Index>(elements / std::max<Index>(cols, 1), 8, 1024);
+}
+
+/// On huge pages if it is large.
+template <class Item>
+std::unique_ptr<Item[]> uninitialised_array(std::size_t count) {
+  auto items = std::make_unique_for_overwrite<Item[]>(count);
+  advise_huge_pages(items.get(), count * sizeof(Item));
+  return items;
 }
 
 /// `size` doubles, uninitialised unless a value is given; the first `Local` need no allocation.
@@ -61,9 +68,8 @@ class Buffer {
     const auto count = static_cast<std::size_t>(size);
     double* storage = local_.data();
     if (count > Local) {
-      heap_ = std::make_unique_for_overwrite<double[]>(count + slack);
+      heap_ = uninitialised_array<double>(count + slack);
       storage = heap_.get();
-      advise_huge_pages(storage, count * sizeof(double));
     }
     size_ = size;
     data_ = align_up(storage, cache_line);
