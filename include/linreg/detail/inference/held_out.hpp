@@ -154,23 +154,11 @@ class HeldOutSquares {
   template <std::same_as<Split> Fold>
   Result score_partition(const std::vector<Fold>& folds, const std::vector<Index>& fold_of) const {
     const std::vector<Function> functions = fit_partition(fold_of, std::ssize(folds));
-    Matrix<Work<Scalar>> terms(2 * folds.size(), x_.cols);  // each fold's slope and centre
-    for (Index k = 0; const Function& function : functions)
-      terms.middleRows(2 * k++, 2) = function.terms.transpose();
-    Vector<Double> predictions = Vector<Double>::Zero(data_.rows);
+    auto predictions = allocate<Vector<Double>>(data_.rows, 1);
     for_rows(execution_, data_.rows, data_.width(), [&](Index first, Index count) {
-      const Index block = rows_in_cache(x_.cols, level_1_elements);
-      for (Index top = first; top < first + count; top += block) {
-        const Index end = std::min(top + block, first + count);
-        for (Index j = 0; j < x_.cols; ++j) {
-          for (Index i = top; i < end; ++i) {
-            const Work<Scalar>* const own = &terms(2 * at(fold_of, i), j);
-            predictions(i) += static_cast<Double>((x_(i, j) - own[1]) * own[0]);
-          }
-        }
-        for (Index i = top; i < end; ++i)
-          predictions(i) += static_cast<Double>(at(functions, at(fold_of, i)).at_centre);
-      }
+      for (Index i = first; i < first + count; ++i)
+        predictions(i) = static_cast<Double>(
+            at(functions, at(fold_of, i)).value_at([&](Index j) { return x_(i, j); }));
     });
     FoldScores<Result> scores(y_, weights_, std::ssize(folds), false);
     for (const Fold& split : folds)

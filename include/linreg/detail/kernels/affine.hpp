@@ -31,6 +31,14 @@ struct Affine {
   auto centre() { return terms.col(1); }
   auto centre() const { return terms.col(1); }
 
+  /// At the row whose column j is `element(j)`.
+  Real value_at(const std::invocable<Index> auto& element) const {
+    Real sum = 0;
+    for (Index j = 0; j < terms.rows(); ++j)
+      sum += (static_cast<Real>(element(j)) - terms(j, 1)) * terms(j, 0);
+    return at_centre + sum;
+  }
+
   template <std::floating_point Other>
   Affine<Other> cast() const {
     return {static_cast<Other>(intercept), static_cast<Other>(at_centre),
@@ -104,10 +112,7 @@ template <std::floating_point Scalar>
 Scalar predict_row(const Affine<Work<Scalar>>& function, Index size,
                    const std::invocable<Index> auto& element) {
   check_columns(size, "X", function.terms.rows());
-  Work<Scalar> sum = 0;
-  for (Index j = 0; j < size; ++j)
-    sum += (static_cast<Work<Scalar>>(element(j)) - function.terms(j, 1)) * function.terms(j, 0);
-  const auto value = static_cast<Scalar>(function.at_centre + sum);
+  const auto value = static_cast<Scalar>(function.value_at(element));
   if (is_finite(value)) return value;
   for (Index j = 0; j < size; ++j) {
     const auto x = static_cast<double>(element(j));
