@@ -63,8 +63,8 @@ class ScoredRows {
   double y_sd() const {
     if (weights_.size() == 0)
       return static_cast<double>(column_spread<Scalar>(y_, "y", default_execution()).sd(0));
-    const auto anchor =
-        static_cast<double>(y_(std::ranges::max_element(weights_) - weights_.begin()));
+    const Index heaviest = std::ranges::find(weights_, weights_.maxCoeff()) - weights_.begin();
+    const auto anchor = static_cast<double>(y_(heaviest));
     const double offset = mean([=](double y, double) { return y - anchor; });
     const double sd =
         root_mean_square([=](double y, double) { return rounded(y - anchor) - offset; });
