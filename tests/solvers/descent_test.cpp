@@ -87,6 +87,22 @@ TEST_CASE("the loss surface is the loss at each point of the grid") {
   check_throws([&] { loss_surface(A, small_y, vec({0, 0, 0}), {0}, {3}); }, {"parameter 3"});
 }
 
+TEST_CASE("the loss surface keeps its digits at the bottom of a steep valley, in any units") {
+  const Vec x = ramp(50) + Vec::Constant(50, 1000);
+  const Vec noise = Random(1).normal(50).array().sign() * 0x1p-20;
+  const Vec y = 3 * x + noise;
+  for (const double unit : {1.0, 0x1p-600, 0x1p600}) {
+    const auto surface = loss_surface(add_bias(unit * x), y, vec({0, 0}),
+                                      {1, 1027 / unit, -1021 / unit, 5}, {0, -1, 1, 3});
+    for (Index i = 0; i < 5; ++i) {
+      for (Index j = 0; j < 3; ++j) {
+        const Vec residuals = (surface.first(i) * unit * x - y).array() + surface.second(j);
+        CHECK(relative_error(surface.loss(i, j), residuals.squaredNorm() / 100) < 1e-13);
+      }
+    }
+  }
+}
+
 TEST_CASE("descent says that it converged exactly when it has") {
   const Mat hourly = add_bias(3600 * ramp(5) + Vec::Constant(5, 1.7e9));
   const Vec y = vec({1, 3, 2, 5, 4});
