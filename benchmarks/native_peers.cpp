@@ -214,6 +214,16 @@ void eigen_descent(Data data, double rate, int iterations, double* theta) {
   });
 }
 
+void eigen_sparse_normal_equation(Sparse x, const double* y, double* slopes) {
+  const Eigen::Map<const Eigen::SparseMatrix<double, Eigen::RowMajor>> A(
+      x.rows, x.cols, x.starts[x.rows], x.starts, x.indices, x.values);
+  const Eigen::Map<const VectorXd> b(y, x.rows);
+  const VectorXd sums = A.transpose() * VectorXd::Ones(x.rows);
+  MatrixXd gram = A.transpose() * A;
+  gram.noalias() -= sums * (sums.transpose() / static_cast<double>(x.rows));
+  Output(slopes, x.cols) = gram.llt().solve(A.transpose() * b - sums * b.mean());
+}
+
 void eigen_lscg(Sparse x, const double* y, double tolerance, double* slopes) {
   const auto solve = [&]<class Matrix>(const Matrix*) {
     const Eigen::Map<const Matrix> A(x.rows, x.cols, x.starts[x.by_rows ? x.rows : x.cols],

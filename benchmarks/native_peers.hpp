@@ -62,6 +62,8 @@ struct Sparse {
   const double* values;
   bool by_rows;
 };
+/// It takes X by rows, and fits an intercept too.
+PEER void eigen_sparse_normal_equation(Sparse x, const double* y, double* slopes);
 PEER void eigen_lscg(Sparse x, const double* y, double tolerance, double* slopes);
 
 /// Reads `count` doubles once, on all cores.

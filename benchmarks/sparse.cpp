@@ -8,6 +8,26 @@
 namespace bench {
 namespace {
 
+peers::Sparse arrays_of(const auto& X) {
+  return {X.rows(),          X.cols(),     X.outerIndexPtr(),
+          X.innerIndexPtr(), X.valuePtr(), X.IsRowMajor != 0};
+}
+
+void race_direct(const SparseProblem& problem) {
+  const Mat dense = problem.X;
+  const auto slopes = [](const auto& model) { return Vec(model.coefficients()); };
+  const auto by_hand = [&] {
+    Vec result(dense.cols());
+    peers::eigen_sparse_normal_equation(arrays_of(problem.X), problem.y.data(), result.data());
+    return result;
+  };
+  duel("`fit`, " + shape(dense.rows(), dense.cols()) + ", 10 a row", 0,
+       {native(
+            "linreg", [&] { return linreg::fit(problem.X, problem.y); }, slopes),
+        native("Eigen's sparse normal equation", by_hand, [](const Vec& all) { return all; }),
+        native("`fit` of a dense copy", [&] { return linreg::fit(dense, problem.y); }, slopes)});
+}
+
 /// Every solver stops at the same relative gradient. The last column shows that the answers agree.
 void race_sparse(const char* work, const auto& X, const Vec& y) {
   constexpr double tolerance = 1e-10;
@@ -24,9 +44,7 @@ void race_sparse(const char* work, const auto& X, const Vec& y) {
             "Eigen's LSCG",
             [&] {
               Vec result(X.cols());
-              peers::eigen_lscg({X.rows(), X.cols(), X.outerIndexPtr(), X.innerIndexPtr(),
-                                 X.valuePtr(), X.IsRowMajor != 0},
-                                y.data(), tolerance, result.data());
+              peers::eigen_lscg(arrays_of(X), y.data(), tolerance, result.data());
               return result;
             },
             slopes),
@@ -47,13 +65,8 @@ void race_lasso(const std::string& work, const SparseProblem& problem, const Vec
 
 void sparse_section() {
   duel_table("Sparse X");
-  for (const Index cols : {Index{50}, Index{200}, Index{1000}}) {
-    const SparseProblem problem(100'000, cols, 10);
-    const Mat dense = problem.X;
-    duel("`fit`, " + shape(100'000, cols) + ", 10 a row", 0,
-         {native("linreg", [&] { return linreg::fit(problem.X, problem.y); }),
-          native("`fit` of a dense copy", [&] { return linreg::fit(dense, problem.y); })});
-  }
+  for (const Index cols : {Index{50}, Index{200}, Index{1000}})
+    race_direct(SparseProblem(100'000, cols, 10));
 
   const SparseProblem sparse(1'000'000, 50'000, 10);
   python().with(sparse.entries, sparse.y);
