@@ -5,5 +5,8 @@ set(VCPKG_BUILD_TYPE release)  # there are only headers
 vcpkg_cmake_configure(SOURCE_PATH "${source}")
 vcpkg_cmake_install()
 vcpkg_cmake_config_fixup(CONFIG_PATH share/cmake/linreg)
-file(REMOVE_RECURSE "${CURRENT_PACKAGES_DIR}/share/cmake" "${CURRENT_PACKAGES_DIR}/share/doc")
+# vcpkg wants a .pc file under lib/ if it has flags for the linker, as OpenMP's are.
+file(COPY "${CURRENT_PACKAGES_DIR}/share/pkgconfig" DESTINATION "${CURRENT_PACKAGES_DIR}/lib")
+file(REMOVE_RECURSE "${CURRENT_PACKAGES_DIR}/share/cmake" "${CURRENT_PACKAGES_DIR}/share/doc"
+  "${CURRENT_PACKAGES_DIR}/share/pkgconfig")
 vcpkg_install_copyright(FILE_LIST "${source}/LICENSE")
