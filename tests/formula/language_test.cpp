@@ -63,6 +63,7 @@ TEST_CASE("coefficients and levels have names") {
   CHECK(model.coefficient("I(x ^ 2)") == model.coefficients()(5));
   CHECK(model.coefficient("(Intercept)") == model.intercept());
   check_throws([&] { model.coefficient("f=low"); }, {"did you mean \"f=lo\""});
+  check_throws([&] { model.coefficient("f=mid"); }, {"base level"});
   CHECK(to_string(model).find("k=10") != std::string::npos);
   CHECK(summarize(model).notes.at(0).find("I(x^2)") != std::string::npos);
   CHECK(fit(seeded(), "y ~ f", {.intercept = false}).names().size() == 3);
@@ -87,7 +88,8 @@ TEST_CASE("a mistake in a formula is pointed at, with the nearest name") {
   refuses("y ~ x z", {"character 7", "backticks"});
   refuses("y = x", {"~"});
   refuses("~ x", {"what to predict"});
-  refuses("y ~ x / z", {"I()"});
+  refuses("y ~ x / z", {"I()", "a + a:b"});
+  refuses("y ~ ns(x, 3)", {"spline(x, count)"});
   refuses("y ~ 2 * x", {"I()"});
   refuses("y ~ 2nd", {"backticks"});
   refuses("y ~ \"x\"", {"a column is written x"});

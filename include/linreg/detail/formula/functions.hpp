@@ -59,6 +59,21 @@ inline constexpr std::array formula_functions{
     Function{"fourier", Function::Role::term, {"x", "period", "harmonics"}, 3},
     Function{"smooth", Function::Role::term, {"x", "knots", "period", "by", "knots2", "period2"}}};
 
+/// What to write in place of a function that only R has.
+struct Counterpart {
+  std::string_view in_r;
+  std::string_view advice;
+};
+
+inline constexpr std::array counterparts{
+    Counterpart{"ns", "write spline(x, count)"},
+    Counterpart{"bs", "write spline(x, count)"},
+    Counterpart{"s", "write smooth(x)"},
+    Counterpart{"te", "write smooth(x, z)"},
+    Counterpart{"scale", "write poly(x, 1)"},
+    Counterpart{"offset", "subtract it on the left side, as in I(y - z) ~ x"},
+    Counterpart{"cbind", "fit each target by a formula of its own"}};
+
 /// Null if there is none of that name.
 inline const Function* function_named(std::string_view name) {
   const auto found = std::ranges::find(formula_functions, name, &Function::name);

@@ -33,7 +33,9 @@ class Grammar {
       return check_count(node.operands[1], "a power of terms", most_features);
     }
     for (const Expression& operand : node.operands) {
-      if (operand.prefix == "/" || is_comparison(operand.prefix))
+      if (operand.prefix == "/")
+        refuse(node, "put a quotient in I(); for b nested in a, write a + a:b");
+      if (is_comparison(operand.prefix))
         refuse(node, concat(operand.prefix, " is arithmetic, so put this in I()"));
       check_terms(operand, in_sum && sign != "*" && sign != ":");
     }
@@ -87,9 +89,11 @@ class Grammar {
     if (const Function* const function = function_named(call.word)) return *function;
     std::vector<std::string_view> names(formula_functions.size());
     std::ranges::transform(formula_functions, names.begin(), &Function::name);
-    fail_in_formula(
-        text_, {call.span.begin, call.span.begin + call.word.size()},
-        concat("there is no function ", quoted_cell(call.word), suggestion(call.word, names)));
+    const auto foreign = std::ranges::find(counterparts, call.word, &Counterpart::in_r);
+    const std::string hint = foreign == counterparts.end() ? suggestion(call.word, names)
+                                                           : concat("; ", foreign->advice);
+    fail_in_formula(text_, {call.span.begin, call.span.begin + call.word.size()},
+                    concat("there is no function ", quoted_cell(call.word), hint));
   }
 
   void check_call(const Expression& call, bool is_term) const {

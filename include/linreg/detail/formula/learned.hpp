@@ -43,6 +43,12 @@ struct LearnedFormula {
       if (own == wanted || is_its_level) matches.push_back(j);
     }
     if (matches.size() == 1) return matches[0];
+    for (const FormulaVariable& variable : specification.variables) {
+      const auto* const category = std::get_if<Category>(&variable);
+      if (category != nullptr && !category->labels.empty() &&
+          concat(label_of(category->source), "=", category->labels[0]) == name)
+        fail(quoted_cell(name), " is the base level, which has no coefficient");
+    }
     fail("no coefficient is named ", quoted_cell(name), suggestion(name, names));
   }
 

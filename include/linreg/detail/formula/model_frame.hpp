@@ -176,7 +176,8 @@ class FrameReader {
     if (missing_ == Missing::drop) leave_out(i);
     if (missing_ != Missing::refuse || !is_kept(i)) return;
     fail(cells_.place(i), ": no earlier row has a value for ", printable(text_of(expression)),
-         "; pass the earlier rows as the history, or ", cure_by_formula);
+         "; predictions are not fed back as lags. Pass the earlier rows as the history, or ",
+         cure_by_formula);
   }
 
   void find_gaps(Index j) {
