@@ -36,11 +36,13 @@ struct Strided {
   bool is_contiguous() const { return row_stride == 1 || lies_by_rows(); }
   Strided transposed() const { return {data, cols, rows, col_stride, row_stride}; }
   Strided middle_rows(Index first, Index count) const {
-    return {data + first * row_stride, count, cols, row_stride, col_stride};
+    return {advanced(first * row_stride), count, cols, row_stride, col_stride};
   }
   Strided middle_cols(Index first, Index count) const {
-    return {data + first * col_stride, rows, count, row_stride, col_stride};
+    return {advanced(first * col_stride), rows, count, row_stride, col_stride};
   }
+  /// An empty matrix may have no address to advance from.
+  Element* advanced(Index elements) const { return data == nullptr ? data : data + elements; }
 };
 
 template <class Scalar>

@@ -33,8 +33,12 @@ struct ModelFrame {
     };
     const Index top = own_row(first);
     const Index count = own_row(last) - top;
-    ModelFrame part{
-        numbers.middleRows(top, count), {}, y.segment(top, count), {}, last - first, {}};
+    ModelFrame part{map_of(const_view_of(numbers).middle_rows(top, count)),
+                    {},
+                    y.segment(top, count),
+                    {},
+                    last - first,
+                    {}};
     if (weights.size() > 0) part.weights = weights.segment(top, count);
     for (const std::vector<Code>& all : codes) {
       std::vector<Code>& own = part.codes.emplace_back();

@@ -130,11 +130,14 @@ Summary describe_fit(const LinearModel<Scalar>& model, const Parameters& paramet
 /// overflows. A parameter that was not estimated has length NaN.
 template <Deferred Double>
 struct UnitRoot {
-  explicit UnitRoot(const Matrix<Double>& root) : rows(root), lengths(root.rows()) {
+  explicit UnitRoot(const Matrix<Double>& root)
+      : rows(root), lengths(Vector<Double>::Constant(root.rows(), not_a_number)) {
+    if (root.cols() == 0) return;
     for (Index j = 0; j < root.rows(); ++j) {
       const double length = safe_norm(root.row(j));
-      if (length > 0) rows.row(j) /= length;
-      lengths(j) = length > 0 ? length : not_a_number;
+      if (length == 0 || is_nan(length)) continue;
+      rows.row(j) /= length;
+      lengths(j) = length;
     }
   }
 
