@@ -27,9 +27,13 @@ struct DegreeStep {
   double unit;
   Index rows;
 
-  /// The sum of the held-out errors' squares, and the highest leverage.
+  struct Score {
+    double squares;  ///< of the held-out errors
+    double highest_leverage;
+  };
+
   template <class Isa>
-  LINREG_INLINE std::pair<double, double> operator()() const {
+  LINREG_INLINE Score operator()() const {
     using P = Pack<Isa>;
     P squares = P::zero();
     P highest = P::zero();
