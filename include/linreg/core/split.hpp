@@ -8,7 +8,7 @@
 
 namespace linreg {
 
-/// Row numbers in rising order, ready for `X(split.train, Eigen::placeholders::all)`.
+/// Row numbers in rising order, ready for `X(split.train, Eigen::indexing::all)`.
 struct Split {
   std::vector<Index> train;
   std::vector<Index> test;
