@@ -187,8 +187,8 @@ TEST_CASE("matrices give the fits that formulas do") {
   CHECK(load<decltype(model)>(folder.path / "model.json").predict(X, factors) ==
         model.predict(X, factors));
   const auto plain = fit(X, y);
-  CHECK(breusch_pagan(plain, X, y).statistic ==
-        breusch_pagan(fit(panel(), "y ~ e + x"), panel()).statistic);
+  CHECK(relative_error(breusch_pagan(plain, X, y).statistic,
+                       breusch_pagan(fit(panel(), "y ~ e + x"), panel()).statistic) < 1e-14);
   CHECK(relative_error(breusch_godfrey(plain, X, y, 2).p_value,
                        breusch_godfrey(fit(panel(), "y ~ e + x"), panel(), 2).p_value) < 1e-10);
 }

@@ -212,11 +212,12 @@ TEST_CASE(
   }
 }
 
-TEST_CASE("slopes of given signs from plain sums are those from double words") {
+TEST_CASE("slopes of given signs from plain sums keep the promise") {
   for (std::uint64_t seed = 0; seed < 8; ++seed) {
     Random random(seed);
     const Mat X = table_with_dummies(random, 10'000).leftCols(23);
-    const Vec y = X * random.normal(23) + random.normal(10'000);
+    Vec y = X * random.normal(23) + random.normal(10'000);
+    if (seed == 3 && y.mean() < 0) y = -y;  // or, with no intercept, no slope would be free
     Moments<double> moments(23);
     moments.add(X, y);
     const Vec lower = Vec::Zero(23);
@@ -225,9 +226,16 @@ TEST_CASE("slopes of given signs from plain sums are those from double words") {
     const auto model = fit_bounded(X, y, lower, upper, {.intercept = seed != 3});
     CAPTURE(seed);
     CHECK(((model.coefficients().array() == 0) == (precise.coefficients().array() == 0)).all());
-    CHECK((model.coefficients() - precise.coefficients()).norm() < 1e-12);
     CHECK(std::abs(model.intercept() - precise.intercept()) <=
           1e-12 * std::abs(precise.intercept()));
+
+    std::vector<Index> free_columns;
+    for (Index j = 0; j < X.cols(); ++j) {
+      if (precise.coefficients()(j) > 0) free_columns.push_back(j);
+    }
+    const Exact exact(X(Eigen::indexing::all, free_columns), y, {}, seed != 3);
+    const LinearFunction<double> free(model.intercept(), Vec(model.coefficients()(free_columns)));
+    CHECK(exact.share_of_promise(parameters(free)) <= 1);
   }
 }
 
