@@ -46,7 +46,7 @@ for name in "${@:-${all[@]}}"; do
       ;;
     libcxx)
       need_packages "${clang_packages[@]}" libc++-19-dev libc++abi-19-dev
-      check "$name" "-O0 -stdlib=libc++"  $clang
+      check "$name" "-O0 -stdlib=libc++" $clang
       ;;
     current)  # the newest GCC, Eigen 5 and Catch2 3
       prefix=$PWD/build/portability/conda
@@ -66,7 +66,7 @@ for name in "${@:-${all[@]}}"; do
     standard-quick)  # as any other compiler sees it
       targets="docs_tests fast_math_tests" tests="docs|fast_math" check "$name" "-O0 -DLINREG_STANDARD_CPP" $no_openmp
       ;;
-    standard) check "$name" "-O0 -DLINREG_STANDARD_CPP" $no_openmp ;;
+    standard) check "$name" "-O1 -DLINREG_STANDARD_CPP" $no_openmp ;;
     small-stack) targets=small_stack_test tests=stack check "$name" "" -DLINREG_TEST_STACK=ON ;;
     gcc-11)
       need_packages g++-11
