@@ -215,6 +215,28 @@ TEST_CASE("whole floats are exact, so a year's square is not taken for rounding"
   CHECK(fit(rounded, small_y).report().dropped == std::vector<Index>{1});
 }
 
+TEST_CASE("one fraction or huge number anywhere makes a column of floats inexact") {
+  const auto check_layout = [](auto X) {
+    X = Random(1).uniforms(1100 * 11, -9, 9).array().round().reshaped(1100, 11).cast<float>();
+    X(1099, 0) = 0.5F;
+    X(512, 3) = -8388607.5F;
+    X(700, 4) = 8388607;
+    X(0, 7) = -0x1p23F;
+    X(1095, 9) = 1e-30F;
+    X(513, 10) = 0.1F;
+    Vec w = Vec::Constant(1100, 0.3);
+    w(513) = 0;
+    detail::with_dataset(X, w, w, [](const detail::Dataset& data) {
+      const auto epsilons = detail::column_epsilons(data);
+      for (Index j = 0; j < 11; ++j)
+        CHECK((epsilons[1 + j] > 1e-10) == (j == 0 || j == 3 || j == 7 || j == 9));
+      return 0;
+    });
+  };
+  check_layout(Matrix<float>());
+  check_layout(Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>());
+}
+
 TEST_CASE("one target of extreme size does not spoil the others") {
   Random random(11);
   const Mat X = random.normal(50, 3).array() + 2;
