@@ -217,7 +217,12 @@ TEST_CASE("whole floats are exact, so a year's square is not taken for rounding"
 
 TEST_CASE("one fraction or huge number anywhere makes a column of floats inexact") {
   const auto check_layout = [](auto X) {
-    X = Random(1).uniforms(1100 * 11, -9, 9).array().round().reshaped(1100, 11).cast<float>();
+    X = Random(1)
+            .uniforms(Index{1100} * 11, -9, 9)
+            .array()
+            .round()
+            .reshaped(1100, 11)
+            .cast<float>();
     X(1099, 0) = 0.5F;
     X(512, 3) = -8388607.5F;
     X(700, 4) = 8388607;
