@@ -1,6 +1,7 @@
 // Every solver behind one interface, for the laws. A new solver gets an entry here.
 #pragma once
 
+#include <cmath>
 #include <optional>
 #include <string>
 
@@ -119,8 +120,11 @@ void for_each_solver(const auto& visit) {
   // The factors come from columns, so that they move with their rows.
   visit(Solver{.name = "absorbed", .takes_wide = false}, [](const auto& X, const auto& y,
                                                             const auto& w, int threads) {
+    // No value lies at an irrational share of the range, so rounding moves no row across the cut.
     const auto code = [&](Index j) {
-      return Vec((Mat(X).col(j).array() > Mat(X).col(j).mean()).template cast<double>());
+      const Vec x = Mat(X).col(j);
+      const double cut = std::lerp(x.minCoeff(), x.maxCoeff(), 1 / std::sqrt(5.0));
+      return Vec((x.array() > cut).template cast<double>());
     };
     const std::array codes{code(0), code(1)};
     const auto model = fit_absorbed(X, y, w, Factors(codes[0], codes[1]), {.threads = threads});
